@@ -1,0 +1,1 @@
+"""Keeps LLM eval sets fresh, private and comparable."""

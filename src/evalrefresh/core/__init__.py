@@ -1,0 +1,1 @@
+"""Frozen types, settings and errors. Internal, and imports no other package of ours."""

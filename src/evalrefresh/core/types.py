@@ -1,0 +1,108 @@
+"""The vocabulary: items, releases and attempts.
+
+Fields that hold private text stay out of `repr`, so that no log or traceback shows them.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Json = dict[str, Any]
+Row = tuple[int, ...]
+"""The index of a variant's wording, then of each slot's value."""
+
+Verdict = Literal["correct", "wrong", "no_answer"]
+
+
+def canonical(data: Any) -> bytes:
+    """The one JSON spelling of `data` that hashes and signatures are taken over."""
+    return json.dumps(data, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
+
+
+def digest(data: Any) -> str:
+    return hashlib.sha256(canonical(data)).hexdigest()
+
+
+@dataclass(frozen=True, repr=False)
+class Problem:
+    """What a model is asked, and what makes its reply right."""
+
+    kind: str
+    question: str
+    answer: str
+    choices: tuple[str, ...] = ()
+    shuffled: bool = False
+    test: str = ""
+    entry_point: str = ""
+
+    @property
+    def identity(self) -> str:
+        """A digest of the question with its ordered options. Guessable: store it encrypted."""
+        return digest([self.question, self.choices])[:20]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One concrete variant of a template, in its place on a form."""
+
+    id: str
+    template: str
+    skill: str
+    form: str
+    born: str | None
+    problem: Problem = field(repr=False)
+    values: Json = field(repr=False)
+    row: Row = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Tenure:
+    """A template's standing in a release."""
+
+    version: str
+    skill: str
+    since: str
+    static: bool
+
+
+@dataclass(frozen=True, repr=False)
+class History:
+    """What all releases so far have used, carried forward so that only the last need be opened."""
+
+    identities: frozenset[str] = frozenset()
+    rows: Mapping[str, tuple[Row, ...]] = field(default_factory=dict)
+    """By template version."""
+    replaced: frozenset[str] = frozenset()
+    """Versions of the templates that gave way to a reserve."""
+
+
+@dataclass(frozen=True)
+class Release:
+    """One quarter's parallel forms. Until it is published it is a candidate."""
+
+    name: str
+    draw: int
+    forms: tuple[str, ...]
+    items: tuple[Item, ...] = field(repr=False)
+    originals: tuple[Item, ...] = field(repr=False)
+    templates: Mapping[str, Tenure] = field(repr=False)
+    history: History = field(repr=False)
+    secret: bytes = field(repr=False)
+    sources: Mapping[str, str] = field(repr=False)
+    """The template files that it was generated from, by path."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One model's reply to one item, with its verdict and the versions behind it."""
+
+    item: str
+    model: str
+    """The fingerprint of `settings`."""
+    settings: Json
+    """Everything that decides the reply: back end, model, revision, dtype, prompt version."""
+    reply: str = field(repr=False)
+    verdict: Verdict
+    grader: int

@@ -1,0 +1,61 @@
+"""Filling parallel forms with items."""
+
+import hmac
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from random import Random
+
+from evalrefresh.core.names import ORIGINAL
+from evalrefresh.core.types import Item, Problem, Row, canonical
+from evalrefresh.templates.cover import Drawer, KeyPositions, key_position, marks
+from evalrefresh.templates.template import Template
+
+
+class FormFiller:
+    """Makes the items of one release. The same secret and calls give the same items."""
+
+    def __init__(
+        self, forms: Sequence[str], secret: bytes, *, born: str | None, used: Iterable[str] = ()
+    ) -> None:
+        self.forms, self._secret, self._born = forms, secret, born
+        self.used = set(used)
+        self._keys: dict[str, KeyPositions] = {form: Counter() for form in forms}
+
+    def keep(self, items: Iterable[Item]) -> None:
+        """Take note of `items`, so that later ones differ from them and even out their keys."""
+        for item in items:
+            self.used |= marks(item.problem)
+            if item.problem.shuffled and item.form != ORIGINAL:
+                self._keys[item.form][key_position(item.problem)] += 1
+
+    def original(self, template: Template) -> Item:
+        return self._item(template, ORIGINAL, template.original_row, template.original())
+
+    def variants(self, template: Template, past: Iterable[Row] = ()) -> list[Item] | None:
+        """One new item for each form, or None if the template has too few variants left."""
+        rng = Random(self._keyed("rows", template.id))
+        drawer = Drawer(template, rng, self.used, past)
+        items = {}
+        # Rows drawn first are the most novel, so no form may always get the first.
+        for form in rng.sample(self.forms, len(self.forms)):
+            if (drawn := drawer.draw(self._keys[form])) is None:
+                return None
+            items[form] = self._item(template, form, *drawn)
+        self.keep(items.values())
+        return [items[form] for form in self.forms]
+
+    def static(self, template: Template) -> list[Item]:
+        """The original on every form."""
+        original = self.original(template)
+        return [replace(original, form=form) for form in self.forms]
+
+    def _item(self, template: Template, form: str, row: Row, problem: Problem) -> Item:
+        # Keyed, because a plain hash of a templated item can be guessed.
+        content = (problem.question, problem.choices, problem.answer, problem.test)
+        name = self._keyed("id", template.id, content).hex()[:16]
+        values = template.values(row)
+        return Item(name, template.id, template.skill, form, self._born, problem, values, row)
+
+    def _keyed(self, *parts: object) -> bytes:
+        return hmac.digest(self._secret, canonical(parts), "sha256")

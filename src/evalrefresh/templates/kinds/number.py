@@ -1,0 +1,30 @@
+"""Problems whose answer is an exact number."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from evalrefresh.core.types import Problem
+from evalrefresh.core.yamlfile import Location
+from evalrefresh.templates.expression import Expression, Scope
+from evalrefresh.templates.template import Spec, Template
+from evalrefresh.templates.values import show
+
+
+class NumberTemplate(Template):
+    def __init__(self, spec: Spec, where: Callable[[Location], str]) -> None:
+        super().__init__(spec, where)
+        self._answer = self.parse(Expression, spec.answer, "answer")
+        for wording in self.wordings:
+            for name in sorted(self._answer.slots - wording.slots):
+                if len(self.slots[name].values) > 1:
+                    raise self.error(
+                        wording.at,
+                        f'the answer depends on the slot "{name}", which this text does not '
+                        f"show, so one question would have several keys. Add {{{{ {name} }}}}",
+                    )
+
+    def problem(self, question: str, scope: Scope) -> Problem:
+        answer = self.evaluate(self._answer, scope)
+        if isinstance(answer, bool) or not isinstance(answer, int | Fraction):
+            raise self.error(self._answer.at, "the answer must be a number")
+        return Problem(self.kind, question.strip(), show(answer))

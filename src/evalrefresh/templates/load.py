@@ -1,0 +1,91 @@
+"""From files to templates."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from evalrefresh.core import yamlfile
+from evalrefresh.core.errors import InputError
+from evalrefresh.templates.kinds import KINDS
+from evalrefresh.templates.template import Template, slots_of
+
+
+def read_sources(path: Path, *, name: str | None = None) -> dict[str, str]:
+    """The text of a template file, or of all those below a folder, by their paths under `name`."""
+    shown = Path(name or path)
+    if not path.exists():
+        raise InputError(f"{shown} does not exist. Name a folder of templates, or one YAML file.")
+    files = [path] if path.is_file() else sorted(path.rglob("*.[yY]*[mM][lL]"))
+    sources = {}
+    for file in files:
+        below = file.relative_to(path)
+        if not any(part.startswith(".") for part in below.parts):
+            label = (shown / below).as_posix()
+            sources[label] = yamlfile.read_text(file, label)
+    return sources
+
+
+def parse_sources(sources: Mapping[str, str]) -> Iterator[Template | InputError]:
+    """Every template in `sources`, or in its place the error that says why it is broken."""
+    seen: dict[str, Template] = {}
+    for name, text in sources.items():
+        try:
+            document = yamlfile.parse(text, name)
+        except InputError as error:
+            yield error
+            continue
+        entries: list[tuple[yamlfile.Location, Any]] = [((), document.data)]
+        if isinstance(document.data, list):
+            entries = [((number,), data) for number, data in enumerate(document.data)]
+        for at, data in entries:
+            if data is None:
+                continue
+            try:
+                template = _parse(document, at, data)
+                if (first := seen.setdefault(template.id, template)) is not template:
+                    raise template.error(("id",), f"{first.where(())} has this id too. Rename one")
+                yield template
+            except InputError as error:
+                yield error
+
+
+def load_templates(sources: Mapping[str, str]) -> list[Template]:
+    """Parse `sources`, stopping at the first broken template."""
+    templates = []
+    for parsed in parse_sources(sources):
+        if isinstance(parsed, InputError):
+            raise parsed
+        templates.append(parsed)
+    return templates
+
+
+def _parse(document: yamlfile.Document, at: yamlfile.Location, data: Any) -> Template:
+    if not isinstance(data, dict):
+        raise InputError(
+            f"{document.where(at)}: a template is a mapping with id, kind, text and answer."
+        )
+    name = str(data.get("kind")).strip().lower()
+    if name not in KINDS:
+        raise InputError(
+            f'{document.where((*at, "kind"))}: "kind" must be one of {", ".join(KINDS)}.'
+        )
+    kind = KINDS[name]
+    # An optional key left empty is the same as no key.
+    given = {key: value for key, value in data.items() if value is not None} | {"kind": name}
+    try:
+        spec = kind.spec_type.model_validate(given)
+    except ValidationError as error:
+        raise InputError(document.explain(error, list(kind.spec_type.model_fields), at)) from None
+    template = kind(spec, lambda inside: document.where((*at, *inside)))
+    used = slots_of(part.slots for part in template.parts)
+    used |= {template.slots[name].family for name in used}
+    for slot in template.slots:
+        if slot not in used:
+            raise template.error(("slots", slot), f"nothing uses it. Show it as {{{{ {slot} }}}}")
+    # A slip in any wording should show now, not in the quarter that first draws it.
+    template.original()
+    for wording in range(1, len(template.wordings)):
+        template.render((wording, *template.original_row[1:]))
+    return template

@@ -1,0 +1,189 @@
+"""Template text: sandboxed Jinja, cut down to what cannot run long or grow large."""
+
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import jinja2
+from jinja2 import nodes
+from jinja2.runtime import LoopContext
+from jinja2.sandbox import SandboxedEnvironment
+from jinja2.visitor import NodeTransformer
+
+from evalrefresh.templates.expression import Scope
+from evalrefresh.templates.values import (
+    FUNCTIONS,
+    MAX_LENGTH,
+    OPERATORS,
+    Fault,
+    bounded,
+    decimals,
+    exact,
+    show,
+)
+
+MAX_STEPS = 10_000
+
+_steps: ContextVar[Iterator[int]] = ContextVar("steps")
+_TOO_LONG = f"the text grows past {MAX_LENGTH:,} characters"
+
+
+def _counted(values: Any) -> Iterator[Any]:
+    for value in values:
+        if next(_steps.get(), None) is None:
+            raise Fault(f"the text's loops take more than {MAX_STEPS:,} steps")
+        yield value
+
+
+def _join(values: Any, separator: str = "") -> str:
+    if len(values) * len(separator) > MAX_LENGTH:
+        raise Fault(_TOO_LONG)
+    return str(bounded(separator.join(map(show, values))))
+
+
+def _range(*bounds: int) -> list[int]:
+    return list(bounded(list(range(*bounds)[: MAX_LENGTH + 1])))
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {**FUNCTIONS, "range": _range}
+_FILTERS: dict[str, Callable[..., Any]] = {
+    **{name: FUNCTIONS[name] for name in ("abs", "int", "max", "min", "round", "sum")},
+    "capitalize": lambda value: show(value).capitalize(),
+    "first": lambda values: values[0],
+    "join": _join,
+    "last": lambda values: values[-1],
+    "length": len,
+    "lower": lambda value: show(value).lower(),
+    "money": lambda value: decimals(value, 2),
+    "reverse": lambda values: values[::-1],
+    "sort": sorted,
+    "string": show,
+    "title": lambda value: jinja2.filters.do_title(show(value)),
+    "trim": lambda value: show(value).strip(),
+    "upper": lambda value: show(value).upper(),
+}
+_ALLOWED = (
+    *(nodes.Template, nodes.Output, nodes.TemplateData, nodes.If, nodes.For, nodes.CondExpr),
+    *(nodes.Name, nodes.Const, nodes.List, nodes.Getattr, nodes.Getitem, nodes.Slice),
+    *(nodes.BinExpr, nodes.UnaryExpr, nodes.Compare, nodes.Operand, nodes.Concat),
+    *(nodes.Filter, nodes.Call),
+)
+
+
+class _Sandbox(SandboxedEnvironment):
+    intercepted_binops = frozenset(OPERATORS)
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # Fields only: `who.items` is a linked slot's field, never the dict's method.
+        if isinstance(obj, LoopContext):
+            return super().getattr(obj, attribute)
+        return obj[attribute]
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        return obj[argument]
+
+
+def _finalize(value: Any) -> str:
+    # An if without an else gives Jinja's lenient Undefined, which stands for no text.
+    return "" if type(value) is jinja2.Undefined else show(value)
+
+
+_JINJA = _Sandbox(
+    undefined=jinja2.StrictUndefined,
+    finalize=_finalize,
+    keep_trailing_newline=True,
+    optimized=False,
+)
+_JINJA.binop_table = dict(OPERATORS)
+_JINJA.globals = {f"_{name}": function for name, function in _FUNCTIONS.items()}
+_JINJA.filters = {
+    **_FILTERS,
+    "_bounded": bounded,
+    "_counted": _counted,
+    "_exact": lambda digits: exact(Fraction(digits)),
+}
+
+
+def _filtered(node: nodes.Node, name: str) -> nodes.Filter:
+    return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
+
+
+class _Restrict(NodeTransformer):
+    """Refuses what is not allowed, bounds the rest, and notes the names that are read."""
+
+    def __init__(self) -> None:
+        self.read: set[str] = set()
+        self.bound: set[str] = set()
+
+    def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
+        if not isinstance(node, _ALLOWED) or (isinstance(node, nodes.For) and node.recursive):
+            raise Fault("text may hold values, if and for, but no other Jinja. Use let for more")
+        if isinstance(node, nodes.Filter) and node.name not in _FILTERS:
+            raise Fault(f"unknown filter. The filters are {', '.join(sorted(_FILTERS))}")
+        if isinstance(node, nodes.Getattr) and node.attr.startswith("_"):
+            raise Fault('a field\'s name cannot start with "_"')
+        if isinstance(node, nodes.Call):
+            if not isinstance(node.node, nodes.Name) or node.node.name not in _FUNCTIONS:
+                raise Fault(f"text may call only {', '.join(_FUNCTIONS)}")
+            # Under another name, so that a slot called `min` and the function can both exist.
+            node.node.name = f"_{node.node.name}"
+            self.bound.add(node.node.name)
+        return self._rewrite(super().generic_visit(node))
+
+    def _rewrite(self, node: nodes.Node) -> nodes.Node:
+        if isinstance(node, nodes.Name):
+            (self.read if node.ctx == "load" else self.bound).add(node.name)
+        elif isinstance(node, nodes.For):
+            node.iter = _filtered(node.iter, "_counted")
+            self.bound.add("loop")
+        elif isinstance(node, nodes.Const) and isinstance(node.value, float):
+            return _filtered(nodes.Const(repr(node.value), lineno=node.lineno), "_exact")
+        elif isinstance(node, nodes.Concat):
+            node.nodes = [_filtered(part, "string") for part in node.nodes]
+        return _filtered(node, "_bounded") if isinstance(node, nodes.Concat | nodes.List) else node
+
+
+class Text:
+    """Parsed text. `names` holds the slots and derived values that it reads."""
+
+    def __init__(self, source: str) -> None:
+        if len(source) > MAX_LENGTH:
+            raise Fault(f"the text is longer than {MAX_LENGTH:,} characters")
+        self._source = str(source)
+        self._tree: nodes.Template | None = None
+        self.names: set[str] = set()
+        if "{" in source:
+            restrict = _Restrict()
+            try:
+                self._tree = restrict.visit(_JINJA.parse(source))
+            except (jinja2.TemplateSyntaxError, RecursionError, ValueError):
+                raise Fault(
+                    "the text is not valid Jinja. Close every {{ }} and {% %}, and put literal "
+                    "braces inside {% raw %}...{% endraw %}"
+                ) from None
+            self.names = restrict.read - restrict.bound
+
+    @cached_property
+    def _compiled(self) -> jinja2.Template:
+        assert self._tree is not None
+        return _JINJA.from_string(self._tree.set_environment(_JINJA))  # type: ignore[arg-type]
+
+    def __call__(self, scope: Scope) -> str:
+        if self._tree is None:
+            return self._source
+        _steps.set(iter(range(MAX_STEPS)))
+        text = ""
+        try:
+            for part in self._compiled.generate(scope):
+                text += part
+                if len(text) > MAX_LENGTH:
+                    raise Fault(_TOO_LONG)
+        except (LookupError, jinja2.UndefinedError):
+            raise Fault("the text reads a field or position that does not exist") from None
+        except (TypeError, ValueError, AttributeError, jinja2.TemplateError):
+            raise Fault("the text gives a value of the wrong type to an operation") from None
+        except (RecursionError, SyntaxError):
+            raise Fault("the text is nested too deeply") from None
+        return text
