@@ -75,7 +75,7 @@ class History:
     rows: Mapping[str, tuple[Row, ...]] = field(default_factory=dict)
     """By template version."""
     replaced: frozenset[str] = frozenset()
-    """Versions of the templates that gave way to a reserve."""
+    """The templates that gave way to a reserve."""
 
 
 @dataclass(frozen=True)
@@ -100,9 +100,9 @@ class Attempt:
 
     item: str
     model: str
-    """The fingerprint of `settings`."""
-    settings: Json
-    """Everything that decides the reply: back end, model, revision, dtype, prompt version."""
+    """A fingerprint of all the settings that decide the reply, the next two among them."""
+    revision: str | None
+    prompt: int
+    grader: int
     reply: str = field(repr=False)
     verdict: Verdict
-    grader: int

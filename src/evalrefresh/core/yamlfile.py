@@ -148,11 +148,12 @@ class _Builder:
     def mapping(self, at: Location) -> dict[str, Any]:
         data: dict[str, Any] = {}
         for key in self.children():
+            line = key.start_mark.line + 1
             if not isinstance(key, yaml.ScalarEvent):
                 raise self.error(key, 'a key must be a word. Quote text that starts with "{"')
             if key.value in data:
                 raise self.error(key, f'the key "{key.value}" appears twice. Remove one')
-            self.lines[(*at, key.value)] = key.start_mark.line + 1
+            self.lines[(*at, key.value)] = line
             data[key.value] = self.value(next(self.events), (*at, key.value))
         if isinstance(data.get("<<"), dict):
             merged = data.pop("<<")

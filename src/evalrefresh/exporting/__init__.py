@@ -1,9 +1,13 @@
 """The ways in which items leave the vault. Internal."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.files import write_durably
 from evalrefresh.core.types import Item, Json
 
 
@@ -26,8 +30,20 @@ def item_row(item: Item) -> Json:
     return row | ({"born": item.born} if item.born else {})
 
 
-def jsonl(rows: Iterable[Json]) -> bytes:
-    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+def check_destination(out: Path) -> Path:
+    """The file that `out` stands for, if it can be written."""
+    path = out.expanduser().resolve()
+    if path.exists() and not path.is_file():
+        raise InputError(f"{out} is not a plain file. Name a file, such as items.jsonl.")
+    existing = next(folder for folder in path.parents if folder.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"Cannot write {out}: {existing} is not a folder that you may write to.")
+    return path
+
+
+def write_jsonl(path: Path, items: Iterable[Item]) -> None:
+    lines = "".join(json.dumps(item_row(item)) + "\n" for item in items)
+    write_durably(path, lines.encode(), mode=0o600)
 
 
 def dataset_dict(items: Sequence[Item], forms: Sequence[str]) -> Any:

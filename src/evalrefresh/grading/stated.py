@@ -3,7 +3,9 @@
 import re
 
 _MARKED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}|<answer>(.{0,500}?)</answer>", re.DOTALL)
-_ANNOUNCED = re.compile(r"\banswer\b[*_ ]*(?:is\b[*_ ]*:?|[:=])|^####", re.IGNORECASE | re.MULTILINE)
+_ANNOUNCED = re.compile(
+    r"\banswer\b[*_ ]*(?:is\b[*_ ]*:?|[:=])|^####", re.IGNORECASE | re.MULTILINE
+)
 
 
 def without_thinking(reply: str) -> str:

@@ -1,17 +1,17 @@
 """Templates: parse, render and cover. Internal."""
 
-from evalrefresh.templates.cover import Coverage, key_position, valid_rows
+from evalrefresh.templates.cover import marks
 from evalrefresh.templates.forms import FormFiller
+from evalrefresh.templates.kinds import KINDS
 from evalrefresh.templates.load import load_templates, parse_sources, read_sources
 from evalrefresh.templates.template import Template
 
 __all__ = [
-    "Coverage",
+    "KINDS",
     "FormFiller",
     "Template",
-    "key_position",
     "load_templates",
+    "marks",
     "parse_sources",
     "read_sources",
-    "valid_rows",
 ]

@@ -1,6 +1,7 @@
 """Slot values, and the bounded exact arithmetic that expressions and text share."""
 
 import math
+import operator
 import re
 from collections.abc import Callable
 from fractions import Fraction
@@ -95,7 +96,7 @@ def _weight(value: Any) -> int:
 
 def _add(left: Any, right: Any) -> Any:
     if isinstance(left, str | list) and type(left) is type(right):
-        return bounded(left + right)
+        return bounded(operator.add(left, right))
     return exact(exact(left) + exact(right))
 
 
@@ -108,7 +109,7 @@ def _power(base: Any, exponent: Any) -> Number:
 def round_half_up(value: Any, places: Any = 0) -> Number:
     """Round as people are taught to: Python's own `round` takes 2.5 to 2."""
     scale = _power(10, places)
-    size = math.floor(abs(exact(value)) * scale + Fraction(1, 2))
+    size = math.floor(abs(Fraction(exact(value))) * scale + Fraction(1, 2))
     return exact(Fraction(size if value >= 0 else -size) / scale)
 
 

@@ -15,7 +15,8 @@ from evalrefresh.templates.text import Text
 # "All of the above" and "Both A and B" mean something else once the options move.
 _REFERS_TO_OPTIONS = re.compile(
     r"(?i:\b(the|all) (above|below|preceding|previous|foregoing|former|latter)\b"
-    r"|\b(options?|answers?|choices?) \(?[a-z1-9]\b|\b(both|neither|either) \(?[a-h]\)? n?(and|or)\b"
+    r"|\b(options?|answers?|choices?) \(?[a-z1-9]\b"
+    r"|\b(both|neither|either) \(?[a-h]\)? n?(and|or)\b"
     r"|^\(?[a-h]\)?(, | and | or | & )\(?[a-h]\b)"
     r"|\b[A-H]\)?(,| and| or| nor| &) \(?[A-H]\b"
 )

@@ -1,0 +1,45 @@
+"""Progress on standard error: a bar in a terminal, and a line now and then in a log."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+SECONDS_BETWEEN_LINES = 20
+
+
+def say(message: str) -> None:
+    Console(stderr=True).print(message, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yield a function that counts work as done."""
+    console = Console(stderr=True)
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(elapsed_when_finished=True),
+        console=console,
+        speed_estimate_period=600,
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task(label, total=total)
+    started = last_line = time.monotonic()
+    done = 0
+
+    def advance(count: int) -> None:
+        nonlocal done, last_line
+        bar.advance(task, count)
+        done, now = done + count, time.monotonic()
+        if bar.disable and (done == total or now - last_line > SECONDS_BETWEEN_LINES):
+            last_line = now
+            left = timedelta(seconds=round((now - started) * (total - done) / max(done, 1)))
+            say(f"{label}: {done}/{total}" + (f", {left} left" if done < total else ""))
+
+    with bar:
+        yield advance

@@ -1,0 +1,22 @@
+"""Model back ends. Internal."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from evalrefresh.core.params import ModelParams
+from evalrefresh.models.local import LocalModel
+from evalrefresh.models.model import Model
+from evalrefresh.models.simulated import SimulatedModel
+
+__all__ = ["Model", "open_model"]
+
+_BACKENDS: dict[str, Callable[[str, Any, Path], Model]] = {
+    "local": LocalModel,
+    "simulated": SimulatedModel,
+}
+
+
+def open_model(name: str, params: ModelParams, root: Path) -> Model:
+    """Cheap: nothing is loaded until it is needed. Paths in `params` are relative to `root`."""
+    return _BACKENDS[params.backend](name, params, root)

@@ -1,0 +1,175 @@
+"""Batched greedy decoding and option scoring with torch and transformers."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
+
+import torch
+import transformers
+from torch.nn.utils.rnn import pad_sequence
+
+from evalrefresh.models.prompts import Prompt
+
+Tokens = list[int]
+
+
+def pick_dtype(setting: str) -> str:
+    """`auto` is bfloat16 only where the hardware has it: emulated, it is several times slower."""
+    if setting != "auto":
+        return setting
+    if torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        features = torch.cpu.get_capabilities()
+        native = features.get("avx512_bf16") or features.get("amx_bf16")
+    return "bfloat16" if native else "float32"
+
+
+def load_engine(source: str, revision: str, dtype: str) -> "Engine":
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    options = {"revision": revision, "trust_remote_code": False}
+    encodes = transformers.AutoConfig.from_pretrained(source, **options).is_encoder_decoder
+    loader = transformers.AutoModelForSeq2SeqLM if encodes else transformers.AutoModelForCausalLM
+    model = loader.from_pretrained(source, dtype=getattr(torch, dtype), **options)
+    model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
+    return Engine(model, tokenizer, EncoderDecoder if encodes else Decoder)
+
+
+def _padded(rows: Sequence[Tokens], side: str, device: Any) -> tuple[Any, Any]:
+    """The rows as one tensor, and the mask of the tokens that are not padding."""
+    tensors = [torch.tensor(row, dtype=torch.long, device=device) for row in rows]
+    ones = [torch.ones_like(tensor) for tensor in tensors]
+    return (
+        pad_sequence(tensors, batch_first=True, padding_side=side),
+        pad_sequence(ones, batch_first=True, padding_side=side),
+    )
+
+
+class Decoder:
+    """A batch of prompts read by a decoder-only model. `logits` predicts each one's next token."""
+
+    def __init__(self, model: Any, prompts: Sequence[Tokens]) -> None:
+        self._model, self._cache = model, None
+        self._mask = torch.ones((1, 0), dtype=torch.long, device=model.device)
+        # The worked examples that all prompts begin with are read once, not once for each.
+        columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+        shared = len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
+        if shared:
+            self._read(*_padded([prompts[0][:shared]], "left", model.device), keep=1)
+        self.select([0] * len(prompts))
+        rest = _padded([prompt[shared:] for prompt in prompts], "left", model.device)
+        self.logits = self._read(*rest, keep=1)[:, -1]
+
+    def select(self, rows: list[int]) -> None:
+        index = torch.tensor(rows, device=self._model.device)
+        self._mask = self._mask[index]
+        if self._cache is not None:
+            self._cache.reorder_cache(index)
+
+    def extend(self, tokens: Any) -> Any:
+        return self._read(tokens, torch.ones_like(tokens), keep=tokens.shape[1])
+
+    def _read(self, tokens: Any, mask: Any, *, keep: int) -> Any:
+        self._mask = torch.cat([self._mask, mask], dim=1)
+        output = self._model(
+            input_ids=tokens,
+            attention_mask=self._mask,
+            position_ids=(self._mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :],
+            cache=self._cache,
+            use_cache=True,
+            logits_to_keep=keep,
+        )
+        self._cache = output.cache
+        return output.logits
+
+
+class EncoderDecoder:
+    """The same for a model with an encoder, such as T5."""
+
+    def __init__(self, model: Any, prompts: Sequence[Tokens]) -> None:
+        self._model, self._cache = model, None
+        tokens, self._mask = _padded(prompts, "right", model.device)
+        self._encoded = model.get_encoder()(input_ids=tokens, attention_mask=self._mask)[0]
+        start = torch.full_like(tokens[:, :1], model.generation_config.decoder_start_token_id)
+        self.logits = self.extend(start)[:, -1]
+
+    def select(self, rows: list[int]) -> None:
+        index = torch.tensor(rows, device=self._model.device)
+        self._mask, self._encoded = self._mask[index], self._encoded[index]
+        assert self._cache is not None
+        self._cache.reorder_cache(index)
+
+    def extend(self, tokens: Any) -> Any:
+        output = self._model(
+            encoder_outputs=(self._encoded,),
+            attention_mask=self._mask,
+            decoder_input_ids=tokens,
+            cache=self._cache,
+            use_cache=True,
+        )
+        self._cache = output.cache
+        return output.logits
+
+
+class Engine:
+    def __init__(self, model: Any, tokenizer: Any, reader: type[Decoder | EncoderDecoder]) -> None:
+        self._model, self._tokenizer, self._reader = model, tokenizer, reader
+        ends = model.generation_config.eos_token_id
+        ends = [tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
+        self._ends = [token for token in ends if token is not None]
+
+    def _read(self, prompts: Sequence[Prompt]) -> Decoder | EncoderDecoder:
+        return self._reader(self._model, self._tokenizer([p.text for p in prompts]).input_ids)
+
+    def complete(self, prompts: Sequence[Prompt], max_tokens: int) -> list[str]:
+        """Greedy continuations. A finished row leaves the batch, so a rambling one costs little."""
+        written: list[Tokens] = [[] for _ in prompts]
+        replies = [""] * len(prompts)
+
+        def goes_on(row: int, token: int) -> bool:
+            if token in self._ends:
+                return False
+            written[row].append(token)
+            text = self._tokenizer.decode(written[row], clean_up_tokenization_spaces=False)
+            pattern = prompts[row].stop
+            stop = pattern.search(text) if pattern else None
+            replies[row] = text[: stop.end()] if stop else text
+            return not stop and len(written[row]) < max_tokens
+
+        with torch.inference_mode():
+            batch = self._read(prompts)
+            # A chat model that is given plain text often ends its turn at once.
+            batch.logits[:, self._ends] = -torch.inf
+            rows, tokens = list(range(len(prompts))), batch.logits.argmax(-1)
+            while live := [n for n, token in enumerate(tokens.tolist()) if goes_on(rows[n], token)]:
+                if len(live) < len(rows):
+                    batch.select(live)
+                    rows, tokens = [rows[n] for n in live], tokens[live]
+                tokens = batch.extend(tokens[:, None])[:, -1].argmax(-1)
+        return replies
+
+    def choose(self, prompts: Sequence[Prompt]) -> list[int]:
+        """For each prompt, the position of its likeliest option."""
+        return [max(range(len(row)), key=row.__getitem__) for row in self.likelihoods(prompts)]
+
+    def likelihoods(self, prompts: Sequence[Prompt]) -> list[list[float]]:
+        """The log-probability of each option after its prompt."""
+        owners = [n for n, prompt in enumerate(prompts) for _ in prompt.options]
+        texts = [f" {option}" for prompt in prompts for option in prompt.options]
+        options = self._tokenizer(texts, add_special_tokens=False).input_ids
+        with torch.inference_mode():
+            batch = self._read(prompts)
+            tokens, mask = _padded(options, "right", self._model.device)
+            totals = batch.logits.float().log_softmax(-1)[owners, tokens[:, 0]]
+            rows, place = owners, list(range(len(options)))
+            # One position at a time: logits for all of them at once can take gigabytes.
+            for position in range(1, tokens.shape[1]):
+                live = [n for n, option in enumerate(place) if mask[option, position]]
+                batch.select([rows[n] for n in live])
+                rows, place = list(range(len(live))), [place[n] for n in live]
+                logits = batch.extend(tokens[place, position - 1, None])[:, -1]
+                totals[place] += logits.float().log_softmax(-1)[rows, tokens[place, position]]
+        scores = iter(totals.tolist())
+        return [[next(scores) for _ in prompt.options] for prompt in prompts]
