@@ -1,0 +1,6 @@
+"""The Great Expectations checks that can stop a candidate. Internal."""
+
+from evalrefresh.quality.suite import CheckResult, run_checks
+from evalrefresh.quality.table import Expected
+
+__all__ = ["CheckResult", "Expected", "run_checks"]

@@ -1,0 +1,85 @@
+"""The expectation suite, and the checkpoint that runs it."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+from evalrefresh.core.types import Release
+from evalrefresh.quality.table import Expected, describe
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    name: str
+    ok: bool
+    templates: list[str]
+    """Those with an item that failed, where the check is of single items."""
+
+
+def _expectations(candidate: Release, expected: Expected) -> dict[str, list[Any]]:
+    import great_expectations.expectations as gxe
+
+    def none(column: str) -> Any:
+        return gxe.ExpectColumnValuesToBeBetween(column=column, min_value=0, max_value=0)
+
+    return {
+        "schema": [
+            gxe.ExpectColumnValuesToBeInSet(column="kind", value_set=list(expected.kinds)),
+            gxe.ExpectColumnValuesToNotBeNull(column="born"),
+            gxe.ExpectColumnValuesToMatchRegex(column="born", regex=r"^\d{4}Q[1-4]$"),
+            gxe.ExpectColumnValuesToMatchRegex(column="id", regex=r"^[0-9a-f]{16}$"),
+            gxe.ExpectColumnValuesToBeBetween(column="shortest_text", min_value=1),
+        ],
+        "unique ids": [gxe.ExpectColumnValuesToBeUnique(column="id")],
+        "unique texts": [gxe.ExpectColumnValuesToBeUnique(column="identity")],
+        "no overlap with history": [none("repeats")],
+        "key among distinct options": [none("option_faults")],
+        "no unfilled slot": [none("unfilled_slots")],
+        "every form complete": [
+            gxe.ExpectColumnValuesToBeInSet(column="form", value_set=list(candidate.forms)),
+            gxe.ExpectColumnValuesToBeInSet(column="template", value_set=list(candidate.templates)),
+            gxe.ExpectCompoundColumnsToBeUnique(column_list=["template", "form"]),
+            gxe.ExpectTableRowCountToEqual(value=len(candidate.templates) * len(candidate.forms)),
+        ],
+        "skill mix": [
+            gxe.ExpectColumnPairValuesToBeEqual(column_A="skill_count", column_B="skill_planned")
+        ],
+        "key positions balanced": [none("key_crowding")],
+    }
+
+
+def run_checks(candidate: Release, expected: Expected) -> list[CheckResult]:
+    """Run every check, in a context that lives in memory alone."""
+    import great_expectations as gx
+    import pandas as pd
+
+    table = pd.DataFrame(describe(candidate, expected))
+    checks = _expectations(candidate, expected)
+    with warnings.catch_warnings(action="ignore"):
+        context = gx.get_context(mode="ephemeral")
+        context.variables.progress_bars = {"globally": False}
+        suite = gx.ExpectationSuite("candidate")
+        for name, expectations in checks.items():
+            for expectation in expectations:
+                expectation.meta = {"check": name}
+                suite.add_expectation(expectation)
+        asset = context.data_sources.add_pandas("evalrefresh").add_dataframe_asset("items")
+        definition = gx.ValidationDefinition(
+            name="candidate",
+            data=asset.add_batch_definition_whole_dataframe("all"),
+            suite=context.suites.add(suite),
+        )
+        checkpoint = gx.Checkpoint(
+            name="candidate",
+            validation_definitions=[context.validation_definitions.add(definition)],
+            result_format={"result_format": "COMPLETE"},
+        )
+        run = context.checkpoints.add(checkpoint).run(batch_parameters={"dataframe": table})
+    [validation] = run.run_results.values()
+    results = []
+    for name, expectations in checks.items():
+        own = [r for r in validation.results if r.expectation_config.meta["check"] == name]
+        rows = [row for result in own for row in result.result.get("unexpected_index_list") or []]
+        ok = sum(bool(result.success) for result in own) == len(expectations)
+        results.append(CheckResult(name, ok, sorted(set(table["template"][rows]))))
+    return results

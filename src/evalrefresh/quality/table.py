@@ -1,0 +1,94 @@
+"""A candidate as a table of facts about its items.
+
+The table holds counts and digests, never an item's text, so no result or error can quote any.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from evalrefresh.core.types import Item, Json, Problem, Release
+
+
+@dataclass(frozen=True, repr=False)
+class Expected:
+    """What the plan says a candidate should be."""
+
+    kinds: Collection[str]
+    skills: Mapping[str, int]
+    """The number of live templates of each skill."""
+    kept: Collection[str]
+    """Ids of the items carried over from the last release."""
+    used: Collection[str]
+    """Identities of all earlier items, and of the originals."""
+
+
+def describe(candidate: Release, expected: Expected) -> list[Json]:
+    skills = Counter((item.form, item.skill) for item in candidate.items)
+    crowding = _key_crowding(candidate)
+    rows = []
+    for item in candidate.items:
+        problem, tenure = item.problem, candidate.templates.get(item.template)
+        varies = not (tenure and tenure.static)
+        identity = problem.identity
+        repeats = varies and item.id not in expected.kept and identity in expected.used
+        rows.append(
+            {
+                # One static item may serve every form, so uniqueness leaves those out.
+                "id": item.id if varies else None,
+                "identity": identity if varies else None,
+                "template": item.template,
+                "form": item.form,
+                "kind": problem.kind,
+                "born": item.born,
+                "shortest_text": min(len(problem.question.strip()), len(problem.answer.strip())),
+                "repeats": int(repeats),
+                "option_faults": _option_faults(problem),
+                "unfilled_slots": _unfilled_slots(item),
+                "skill_count": skills[item.form, item.skill],
+                "skill_planned": expected.skills.get(item.skill, 0),
+                "key_crowding": crowding.get(item.id, 0),
+            }
+        )
+    return rows
+
+
+def _option_faults(problem: Problem) -> int:
+    if problem.kind != "choice":
+        return 0
+    options = problem.choices
+    return len(options) - len(set(options)) + (problem.answer not in options) + (len(options) < 2)
+
+
+def _unfilled_slots(item: Item) -> int:
+    """Braces around the name of one of the item's own slots. Other braces are just text."""
+    problem = item.problem
+    # In code, single braces around a name are a set or an f-string.
+    opening = r"\{\{" if problem.kind == "code" else r"\{"
+    texts = "\n".join([problem.question, problem.answer, *problem.choices])
+    return sum(name in item.values for name in re.findall(opening + r"\s*(\w+)[\w.| ]*\}", texts))
+
+
+def _key_crowding(candidate: Release) -> dict[str, int]:
+    """For each choice item, by how many the keys at its position exceed what its form allows."""
+    groups: dict[tuple[str, int], list[Item]] = {}
+    for item in candidate.items:
+        problem, tenure = item.problem, candidate.templates.get(item.template)
+        if problem.shuffled and problem.answer in problem.choices and tenure and not tenure.static:
+            groups.setdefault((item.form, len(problem.choices)), []).append(item)
+    return {
+        name: excess
+        for (_, options), items in groups.items()
+        for name, excess in _excess(items, options).items()
+    }
+
+
+def _excess(items: Sequence[Item], options: int) -> dict[str, int]:
+    # An even share, plus the two standard deviations that chance alone would give.
+    even = len(items) / options
+    allowed = math.ceil(even + 2 * math.sqrt(even * (1 - 1 / options)))
+    positions = {item.id: item.problem.choices.index(item.problem.answer) for item in items}
+    counts = Counter(positions.values())
+    return {name: max(counts[position] - allowed, 0) for name, position in positions.items()}

@@ -1,0 +1,151 @@
+"""MLflow as a view of the ledger: a run for each release, and a long-lived one for each model.
+
+A model's run has a point per release, at the release's number, which MLflow draws as history
+lines. Each run notes the last event that it shows, so syncing twice adds nothing.
+"""
+
+import logging
+import os
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from evalrefresh.core.errors import TransientError
+from evalrefresh.core.params import MlflowParams
+from evalrefresh.core.types import Json
+from evalrefresh.tracking.results import SCORE_FIGURES, counts, gate_figures
+from evalrefresh.vault.git import Git
+from evalrefresh.vault.ledger import Event
+
+_SHOWN = "evalrefresh.event"
+
+
+def sync(root: Path, params: MlflowParams, events: Sequence[Event]) -> None:
+    """Log whatever the ledger has and MLflow lacks."""
+    # Prefect does the retrying. MLflow's own would wait four minutes for a server that is down.
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
+    from mlflow import MlflowClient
+    from mlflow.exceptions import MlflowException
+    from sqlalchemy.exc import SQLAlchemyError
+
+    for name in ("mlflow", "alembic"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    try:
+        client = MlflowClient(params.uri or f"sqlite:///{quote(str(root / 'mlflow.db'))}")
+        if found := client.get_experiment_by_name(params.experiment):
+            experiment = found.experiment_id
+        else:
+            artifacts = None if params.uri else (root / "mlruns").as_uri()
+            experiment = client.create_experiment(params.experiment, artifacts)
+        _View(client, experiment, root, events).catch_up()
+    except (MlflowException, SQLAlchemyError) as error:
+        cause = " ".join(str(error).split())[:300]
+        raise TransientError(
+            f"The scores are in the ledger, but MLflow could not be updated: {cause} "
+            "The next refresh or score catches up."
+        ) from None
+
+
+def _milliseconds(event: Event) -> int:
+    return round(datetime.fromisoformat(event.time).timestamp() * 1000)
+
+
+def _flat(nested: Json, prefix: str = "") -> Json:
+    flat: Json = {}
+    for key, value in nested.items():
+        flat |= (
+            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
+    return flat
+
+
+class _View:
+    def __init__(self, client: Any, experiment: str, root: Path, events: Sequence[Event]) -> None:
+        self._client, self._experiment, self._git = client, experiment, Git(root)
+        self._events, self._workspace = events, events[0].data["workspace"]
+        releases = [event.release for event in events if event.type == "release"]
+        self._numbers = {name: number for number, name in enumerate(releases, 1)}
+        self._runs: dict[tuple[str, str], tuple[str, int]] = {}
+        ours, page = f"tags.`evalrefresh.workspace` = '{self._workspace}'", None
+        while True:
+            runs = client.search_runs([experiment], ours, page_token=page)
+            for run in runs:
+                tags = run.data.tags
+                key = (tags["evalrefresh.kind"], tags["evalrefresh.name"])
+                self._runs[key] = (run.info.run_id, int(tags.get(_SHOWN, 0)))
+            if not (page := runs.token):
+                break
+
+    def catch_up(self) -> None:
+        for event in self._events:
+            if event.type == "release":
+                key, log = ("release", str(event.release)), self._log_release
+            elif event.type == "score":
+                key, log = ("model", event.data["model"]), self._log_score
+            else:
+                continue
+            run, shown = self._runs.get(key) or (self._create(*key, event), 0)
+            if event.seq > shown:
+                log(run, event)
+                self._client.set_terminated(run, end_time=_milliseconds(event))
+                self._client.set_tag(run, _SHOWN, event.seq)
+                self._runs[key] = (run, event.seq)
+
+    def _create(self, kind: str, name: str, event: Event) -> str:
+        tags = {"workspace": self._workspace, "kind": kind, "name": name}
+        run = self._client.create_run(
+            self._experiment,
+            start_time=_milliseconds(event),
+            tags={f"evalrefresh.{key}": value for key, value in tags.items()},
+            run_name=name,
+        )
+        return str(run.info.run_id)
+
+    def _log(self, run: str, event: Event, metrics: Json, params: Json, tags: Json) -> None:
+        from mlflow.entities import Metric, Param, RunTag
+
+        # With the event's own time, a point that is logged again is the same point.
+        when, step = _milliseconds(event), self._numbers[event.release]
+        self._client.log_batch(
+            run,
+            metrics=[
+                Metric(k, value, when, step) for k, value in metrics.items() if value is not None
+            ],
+            params=[Param(key, str(value)) for key, value in params.items()],
+            tags=[RunTag(key, str(value)) for key, value in tags.items()],
+        )
+
+    def _log_release(self, run: str, event: Event) -> None:
+        from mlflow.entities import Dataset, DatasetInput
+
+        data, evidence, file = event.data, event.data["equivalence"], event.files["items"]
+        self._log(
+            run,
+            event,
+            metrics=gate_figures(event) | counts(data) | {"templates": data["templates"]},
+            params=_flat(data["params"]) | {"panel": [m["model"] for m in evidence["panel"]]},
+            tags={
+                "verdict": evidence["verdict"],
+                "approved": "approval" in data,
+                "simulated": evidence["simulated"],
+                "dataset_digest": data["digest"],
+                "mlflow.source.git.commit": self._git.commit_that_added(event.path),
+                "mlflow.user": event.actor,
+            },
+        )
+        source = f'{{"uri": "{file["path"]}"}}'
+        dataset = Dataset(str(event.release), data["digest"][:32], "local", source)
+        self._client.log_inputs(run, [DatasetInput(dataset, [])])
+
+    def _log_score(self, run: str, event: Event) -> None:
+        data = event.data
+        names = {"low": "score_low", "high": "score_high"}
+        metrics = {names.get(key, key): data[key] for key in (*SCORE_FIGURES, "original_score")}
+        # Tags, because a run's params cannot change and a model's settings can.
+        tags = _flat(data["settings"], "model.") | {
+            "simulated": data["simulated"],
+            f"step.{self._numbers[event.release]}": event.release,
+        }
+        self._log(run, event, metrics, {}, tags)

@@ -1,0 +1,80 @@
+"""The files that `dvc metrics` and `dvc plots` show. They follow from the ledger alone."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from evalrefresh.core.files import write_durably
+from evalrefresh.core.types import Json
+from evalrefresh.vault.ledger import Event
+
+RESULTS = "results"
+SCORE_FIGURES = ("score", "low", "high", "form_sd", "gap", "gap_low", "gap_high")
+GATE_FIGURES = ("form_sd", "form_sd_upper", "max_sd", "drift", "drift_low", "drift_high")
+
+
+def current_scores(events: Sequence[Event]) -> list[Event]:
+    """The last score of each model on each release, in the order of the releases."""
+    last = {(e.release, e.data["model"]): e for e in events if e.type == "score"}
+    return sorted(last.values(), key=lambda event: str(event.release))
+
+
+def counts(changes: Json) -> dict[str, int]:
+    """How many items a candidate retires, adds and keeps."""
+    moved = {key: sum(len(e["items"]) for e in changes[key]) for key in ("retired", "added")}
+    return moved | {"kept": changes["kept"]}
+
+
+def gate_figures(release: Event) -> Json:
+    evidence = release.data["equivalence"]
+    drift = evidence["drift"] or {}
+    moved = {"drift": drift.get("change"), "drift_low": drift.get("low")}
+    figures = evidence | moved | {"drift_high": drift.get("high")}
+    return {name: figures[name] for name in GATE_FIGURES}
+
+
+def write_results(root: Path, events: Sequence[Event]) -> bool:
+    """Write the files that are out of date, and say whether any was."""
+    releases = [event for event in events if event.type == "release"]
+    scores = [event.data for event in current_scores(events)]
+    gates = [
+        {"release": event.release, **gate_figures(event)}
+        | {key: event.data["equivalence"][key] for key in ("verdict", "simulated")}
+        for event in releases
+    ]
+    metrics: Json = {"releases": len(releases)}
+    if gates:
+        live = gates[-1]
+        metrics = _measured(live, ("release", "verdict", "simulated", "form_sd_upper", "drift"))
+        metrics["scores"] = {
+            score["model"]: _measured(score, ("score", "low", "high"))
+            for score in scores
+            if score["release"] == live["release"]
+        }
+    files = {
+        "metrics.json": json.dumps(metrics, indent=1) + "\n",
+        "scores.csv": _table(scores, ("release", "model", "simulated", *SCORE_FIGURES)),
+        "gate.csv": _table(gates, ("release", "verdict", "simulated", *GATE_FIGURES)),
+    }
+    changed = False
+    for name, text in files.items():
+        path = root / RESULTS / name
+        if not path.exists() or path.read_bytes() != text.encode():
+            write_durably(path, text.encode())
+            changed = True
+    return changed
+
+
+def _measured(row: Json, names: Sequence[str]) -> Json:
+    values = {name: row[name] for name in names if row[name] is not None}
+    return {name: round(v, 4) if isinstance(v, float) else v for name, v in values.items()}
+
+
+def _table(rows: Sequence[Json], columns: Sequence[str]) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(_measured(row, columns) for row in rows)
+    return text.getvalue()

@@ -1,0 +1,1 @@
+"""Keys, encryption, the ledger, git and DVC. Internal."""

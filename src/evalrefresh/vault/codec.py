@@ -1,0 +1,60 @@
+"""Releases and attempts as stored JSON. Stored fields are a promise: add, but never change."""
+
+from collections.abc import Iterable
+
+from evalrefresh.core.types import Attempt, History, Item, Json, Problem, Release, Tenure
+
+
+def encode_release(release: Release) -> Json:
+    return {
+        "release": release.name,
+        "draw": release.draw,
+        "forms": release.forms,
+        "items": [_encode_item(item) for item in release.items],
+        "originals": [_encode_item(item) for item in release.originals],
+        "templates": {name: vars(tenure) for name, tenure in release.templates.items()},
+        "history": {
+            "identities": sorted(release.history.identities),
+            "rows": dict(release.history.rows),
+            "replaced": sorted(release.history.replaced),
+        },
+        "secret": release.secret.hex(),
+        "sources": dict(release.sources),
+    }
+
+
+def decode_release(stored: Json) -> Release:
+    history = stored["history"]
+    return Release(
+        name=stored["release"],
+        draw=stored["draw"],
+        forms=tuple(stored["forms"]),
+        items=tuple(map(_decode_item, stored["items"])),
+        originals=tuple(map(_decode_item, stored["originals"])),
+        templates={name: Tenure(**tenure) for name, tenure in stored["templates"].items()},
+        history=History(
+            frozenset(history["identities"]),
+            {version: tuple(map(tuple, rows)) for version, rows in history["rows"].items()},
+            frozenset(history["replaced"]),
+        ),
+        secret=bytes.fromhex(stored["secret"]),
+        sources=stored["sources"],
+    )
+
+
+def _encode_item(item: Item) -> Json:
+    return vars(item) | {"problem": vars(item.problem)}
+
+
+def _decode_item(stored: Json) -> Item:
+    problem = Problem(**stored["problem"] | {"choices": tuple(stored["problem"]["choices"])})
+    fields: Json = stored | {"problem": problem, "row": tuple(stored["row"])}
+    return Item(**fields)
+
+
+def encode_attempts(attempts: Iterable[Attempt]) -> Json:
+    return {"attempts": [vars(attempt) for attempt in attempts]}
+
+
+def decode_attempts(stored: Json) -> list[Attempt]:
+    return [Attempt(**attempt) for attempt in stored["attempts"]]

@@ -1,0 +1,61 @@
+"""The workspace's DVC repository, through the Python API: the command line costs 2 s a call."""
+
+import contextlib
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from evalrefresh.core.errors import TransientError
+
+REMOTE = "vault"
+STAGE = "results"
+FILES = (".dvc/config", ".dvc/.gitignore", ".dvcignore", "dvc.lock")
+
+
+class Dvc:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    @contextlib.contextmanager
+    def _repo(self, doing: str) -> Iterator[Any]:
+        from dvc.repo import Repo
+
+        logging.getLogger("dvc").setLevel(logging.CRITICAL)
+        try:
+            with contextlib.chdir(self._root):
+                fresh = not Path(".dvc").exists()
+                with Repo.init(".") if fresh else Repo(".") as repo:
+                    repo.scm_context.quiet = True
+                    yield repo
+        except Exception as error:  # DVC passes on the errors of whichever file system it uses.
+            cause = " ".join(str(error).split())[:400].rstrip(".")
+            raise TransientError(
+                f"DVC could not {doing}: {cause}. Nothing is lost: check `dvc remote list` and "
+                "`dvc status`, then run the command again."
+            ) from None
+
+    def init(self, default_remote: Path) -> None:
+        """Set the repository up. A default remote that is there already stays."""
+        with self._repo("set up") as repo, repo.config.edit() as config:
+            config["core"].update(analytics=False, check_update=False)
+            if not config["core"].get("remote"):
+                default_remote.mkdir(parents=True, exist_ok=True)
+                # Without `verify`, an altered object pulls without complaint.
+                config["remote"][REMOTE] = {"url": str(default_remote), "verify": True}
+                config["core"]["remote"] = REMOTE
+
+    def store(self, paths: Sequence[str]) -> None:
+        with self._repo("push to its remote") as repo:
+            repo.add(list(paths))
+            repo.push(list(paths))
+
+    def pull(self, paths: Sequence[str]) -> None:
+        with self._repo(f"fetch {paths[0]}") as repo:
+            repo.pull([f"{path}.dvc" for path in paths])
+
+    def record_results(self) -> None:
+        """Note in dvc.lock that the derived results are current, as `dvc repro` would."""
+        with self._repo("record the results") as repo:
+            if any(stage.addressing == STAGE for stage in repo.index.stages):
+                repo.commit(STAGE, force=True)
