@@ -1,0 +1,50 @@
+"""The quarterly refresh. `evalrefresh refresh` runs this file, and it is yours to adapt.
+
+Prefect stores flow parameters and error messages, so tasks pass only a handle, never an item.
+"""
+
+from typing import Any
+
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas import State
+
+from evalrefresh import TransientError
+from evalrefresh.steps import Refresh, open_refresh
+
+
+def is_transient(task: object, task_run: object, state: State[Any]) -> bool:
+    return isinstance(state.result(raise_on_failure=False), TransientError)
+
+
+step = task(
+    retries=2,
+    retry_delay_seconds=[2, 8],
+    retry_condition_fn=is_transient,
+    cache_policy=NO_CACHE,
+    persist_result=False,
+)
+
+plan = step(Refresh.plan)
+generate = step(Refresh.generate)
+check = step(Refresh.check)
+run_panel = step(Refresh.run_panel)
+gate = step(Refresh.gate)
+publish = step(Refresh.publish)
+score = step(Refresh.score)
+
+
+@flow(name="refresh", persist_result=False)
+def refresh(
+    workspace: str = ".", quarter: str | None = None, redraw: bool = False
+) -> dict[str, Any]:
+    """Retire the oldest items, publish equally hard new ones, and score every model."""
+    with open_refresh(workspace, quarter, redraw=redraw) as run:
+        if plan(run):
+            generate(run)
+            if check(run):
+                run_panel(run)
+                if gate(run):
+                    publish(run)
+        score(run)
+        return run.summary()

@@ -1,0 +1,65 @@
+# Every setting of this workspace. A key that is left out takes the value shown here.
+format: 1
+
+# The suites in use. Empty means all: each folder under evalsets/, and each private suite.
+suites: []
+
+# Parallel forms in a release, 2 to 26. Changing it replaces every item.
+forms: 5
+
+rotation:
+  # The share of templates whose items retire each quarter, oldest first.
+  share: 0.25
+  # After this many quarters in service, a template gives way to a reserve of its skill.
+  max_template_age: 20
+
+gate:
+  # The upper 95% bound on the standard deviation of form scores may not exceed this.
+  max_sd: 0.05
+  # The 90% interval of the change from the last release must lie within plus or minus this.
+  max_drift: 0.05
+
+sandbox:
+  # auto, bubblewrap or landlock. With none, model-written code can do whatever you can.
+  isolation: auto
+  # Processor time for one solution and its tests.
+  seconds: 5
+
+mlflow:
+  # A tracking server's address. Empty means mlflow.db in this folder.
+  uri:
+  experiment: evalrefresh
+
+git:
+  # A git remote to push each commit and tag to. Empty means that nothing is pushed.
+  remote:
+
+# The models whose answers judge difficulty. Keep them the same from quarter to quarter.
+panel: [smollm2-135m, smollm2-360m, smollm2-135m-base]
+
+# Every model here is scored on each release. Keys, by back end:
+#   local      model       a Hugging Face name, or a folder
+#              revision    a commit, or a branch or tag to resolve to one (main)
+#              dtype       auto, float32, bfloat16 or float16 (auto)
+#              choices     text: the likeliest option; letter: shown A, B, C, the likeliest letter (text)
+#              max_tokens  the longest reply (256)
+#              batch_size  items run together (48)
+#   simulated  ability       in logits; 0 scores about 50% (0)
+#              memorised     the share of originals that it always gets right (0)
+#              harder_forms  logits of extra difficulty by form, such as {C: 1.5}
+models:
+  smollm2-135m:
+    backend: local
+    model: HuggingFaceTB/SmolLM2-135M-Instruct
+    revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+    max_tokens: 48
+  smollm2-360m:
+    backend: local
+    model: HuggingFaceTB/SmolLM2-360M-Instruct
+    revision: a10cc1512eabd3dde888204e902eca88bddb4951
+    max_tokens: 48
+  smollm2-135m-base:
+    backend: local
+    model: HuggingFaceTB/SmolLM2-135M
+    revision: 93efa2f097d58c2a74874c7e644dbc9b0cee75a2
+    max_tokens: 48

@@ -1,0 +1,3 @@
+from evalrefresh.cli import main
+
+main()

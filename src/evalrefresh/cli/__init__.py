@@ -1,0 +1,33 @@
+"""The command line. Commands import their steps when they run, which keeps `--help` quick."""
+
+import typer
+
+from evalrefresh.cli import audit, authoring, releases, workspace
+
+app = typer.Typer(
+    help="Keep LLM eval sets fresh, private and comparable.",
+    epilog="Exit status: 0 done, 1 a check said no, 2 bad input, 3 could not finish.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+for function in (
+    workspace.init,
+    releases.refresh,
+    releases.approve,
+    releases.score,
+    releases.export,
+    workspace.status,
+    authoring.check,
+    authoring.generate,
+    authoring.add,
+    workspace.results,
+):
+    app.command()(function)
+app.add_typer(audit.app, name="audit")
+
+
+def main() -> None:
+    app(prog_name="evalrefresh")

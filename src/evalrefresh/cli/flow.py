@@ -1,0 +1,52 @@
+"""Running the workspace's own copy of the flow."""
+
+import os
+import runpy
+import traceback
+from pathlib import Path
+
+from evalrefresh.cli.output import Result
+from evalrefresh.core.errors import InputError, TransientError
+from evalrefresh.steps.setup import FLOW
+from evalrefresh.vault.keys import home
+
+
+def _configure_prefect() -> None:
+    defaults = {
+        # A database of our own, which no other project's Prefect version migrates under us,
+        # while a server that the user's profile names is still the one that is used.
+        "PREFECT_HOME": str(home() / "prefect"),
+        "PREFECT_PROFILES_PATH": str(Path.home() / ".prefect" / "profiles.toml"),
+        "PREFECT_SERVER_EPHEMERAL_ENABLED": "true",
+        "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "300",
+        # The server still gets the logs. The terminal gets our summary, or our one message.
+        "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+    }
+    if "PREFECT_HOME" in os.environ:
+        del defaults["PREFECT_PROFILES_PATH"]
+    for name, value in defaults.items():
+        os.environ.setdefault(name, value)
+
+
+def run_flow(root: Path, quarter: str | None, *, redraw: bool) -> Result:
+    _configure_prefect()
+    try:
+        flow = runpy.run_path(str(root / FLOW), run_name="evalrefresh_flow")["refresh"]
+    except Exception as error:
+        cause = traceback.format_exception_only(error)[-1].strip()
+        raise InputError(f"Cannot load the flow `refresh` from {FLOW}: {cause}") from None
+    _reach_server()
+    return dict(flow(workspace=str(root), quarter=quarter, redraw=redraw))
+
+
+def _reach_server() -> None:
+    from prefect import get_client
+    from prefect.settings import get_current_settings
+
+    if url := get_current_settings().api.url:
+        with get_client(sync_client=True) as client:
+            if client.api_healthcheck():
+                raise TransientError(
+                    f"The Prefect server at {url} does not answer. Start it, or unset "
+                    "PREFECT_API_URL to use a temporary one."
+                )

@@ -1,0 +1,48 @@
+"""How every command ends: JSON or text on standard output, errors on standard error."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from evalrefresh.core.errors import Error, discreet
+
+Result = dict[str, Any]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON document.")]
+
+
+def conclude(
+    work: Callable[[], Result],
+    as_json: bool,
+    show: Callable[[Result], str],
+    said_no: Callable[[Result], object] = lambda result: False,
+) -> None:
+    try:
+        with contextlib.redirect_stdout(sys.stderr):  # Libraries print, and must not into JSON.
+            result = discreet(work)()
+    except Error as error:
+        print(f"Error: {error}", file=sys.stderr)
+        if as_json:
+            print(json.dumps({"error": str(error)}))
+        raise typer.Exit(error.exit_status) from None
+    print(json.dumps(result, indent=1) if as_json else show(result))
+    if said_no(result):
+        raise typer.Exit(1)
+
+
+def table(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join(lines)
+
+
+def some(names: list[str], most: int = 5) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,98 @@
+"""Commands that make, score and hand out releases."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from evalrefresh.cli.output import AsJson, Result, conclude
+from evalrefresh.cli.summary import score_table, show_release
+
+Release = Annotated[str, Argument(help="A release's name, such as 2027Q1.")]
+
+
+def refresh(
+    quarter: Annotated[str | None, Option(help="Such as 2027Q1. Default: this quarter.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the plan; change nothing.")] = False,
+    redraw: Annotated[bool, Option("--redraw", help="Replace a held candidate.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Retire the oldest items, publish equally hard new ones, and score every model.
+
+    Running a quarter again finishes what is missing and changes nothing else.
+    """
+
+    def work() -> Result:
+        from evalrefresh.cli.flow import run_flow
+        from evalrefresh.steps import run
+        from evalrefresh.steps.workspace import find_root
+
+        root = find_root()
+        with run.open_refresh(root, quarter, redraw=redraw) as opened:
+            if dry_run:
+                return run.dry_run(opened)
+            run.preflight(opened)
+        return run_flow(root, quarter, redraw=redraw)
+
+    conclude(work, as_json, show_release, lambda result: result["status"] == "held")
+
+
+def approve(
+    release: Release,
+    reason: Annotated[str, Option(help="Why. It goes into the ledger, which is not encrypted.")],
+    as_json: AsJson = False,
+) -> None:
+    """Publish a candidate that the gate held, and score every model on it."""
+
+    def work() -> Result:
+        from evalrefresh.steps import publishing
+        from evalrefresh.steps.scoring import score_release
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            publishing.approve(workspace, release, reason)
+            return score_release(workspace, release, list(workspace.params.models))
+
+    conclude(work, as_json, show_release)
+
+
+def score(
+    model: Annotated[str, Argument(help='A name under "models" in params.yaml.')],
+    release: Annotated[str | None, Option(help="Default: the live release.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score one model on a release."""
+
+    def work() -> Result:
+        from evalrefresh.steps.scoring import score_release
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            summary = score_release(workspace, release, [model])
+        [own] = (entry for entry in summary["scores"] if entry["model"] == model)
+        return {"release": summary["release"], **own}
+
+    conclude(work, as_json, lambda result: f"{result['release']}\n{score_table([result])}")
+
+
+def export(
+    release: Release,
+    out: Annotated[Path, Option(help="The file to write, readable by you alone.")],
+    form: Annotated[str | None, Option(help='One form, or "original". Default: all.')] = None,
+    format: Annotated[Literal["jsonl"], Option(case_sensitive=False)] = "jsonl",
+    as_json: AsJson = False,
+) -> None:
+    """Write a release's items, with their answers, in the clear. Recorded as an exposure."""
+
+    def work() -> Result:
+        from evalrefresh.steps.exports import export_jsonl
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            return export_jsonl(workspace, release, out, form)
+
+    def show(result: Result) -> str:
+        warning = " It is inside the workspace: do not commit it." if result["in_work_tree"] else ""
+        return f"Wrote {result['items']} items of {result['release']} to {result['out']}.{warning}"
+
+    conclude(work, as_json, show)

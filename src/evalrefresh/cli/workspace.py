@@ -1,0 +1,68 @@
+"""Commands about the workspace as a whole."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from evalrefresh.cli.output import AsJson, Result, conclude
+from evalrefresh.cli.summary import release_lines
+
+
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help='A new folder, or "." in a clone.')],
+    models: Annotated[
+        Literal["local", "simulated"],
+        Option(help="Simulated models are for rehearsal.", case_sensitive=False),
+    ] = "local",
+    as_json: AsJson = False,
+) -> None:
+    """Make a workspace, with git, DVC, a default remote, keys and the starter suite."""
+
+    def work() -> Result:
+        from evalrefresh.steps import setup
+
+        return setup.init(folder, simulated=models == "simulated")
+
+    def show(result: Result) -> str:
+        if not result["created"]:
+            return f"{result['workspace']} is a workspace already. Its keys go in {result['keys']}."
+        return (
+            f"{result['workspace']} is now a workspace. Next, run `evalrefresh refresh` in it.\n"
+            f"Back up its keys, in {result['keys']}.\n"
+            "Without them no release can ever be opened again."
+        )
+
+    conclude(work, as_json, show)
+
+
+def status(as_json: AsJson = False) -> None:
+    """Show the live release with its scores, and any candidate that is held."""
+
+    def work() -> Result:
+        from evalrefresh.steps import summary
+        from evalrefresh.steps.workspace import Workspace, find_root
+
+        return summary.status(Workspace(find_root()))
+
+    def show(result: Result) -> str:
+        parts = ["\n".join(release_lines(result[key])) for key in ("live", "held") if result[key]]
+        if result["due"] or not parts:
+            parts.append(f"{result['due']} is due. Run `evalrefresh refresh`.")
+        return "\n\n".join(parts)
+
+    conclude(work, as_json, show)
+
+
+def results(as_json: AsJson = False) -> None:
+    """Write results/ from the ledger. This is what `dvc repro` runs."""
+
+    def work() -> Result:
+        from evalrefresh.steps.workspace import Workspace, find_root
+        from evalrefresh.tracking.results import RESULTS, write_results
+
+        workspace = Workspace(find_root())
+        write_results(workspace.root, workspace.ledger.events)
+        return {"out": str(workspace.root / RESULTS)}
+
+    conclude(work, as_json, lambda result: f"{result['out']} is up to date.")

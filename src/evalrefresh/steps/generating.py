@@ -1,0 +1,164 @@
+"""Step 2: from a plan and a secret to a candidate."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.names import quarters_between
+from evalrefresh.core.types import History, Item, Json, Release, Tenure
+from evalrefresh.grading import Sandbox
+from evalrefresh.steps.authoring import verify_keys
+from evalrefresh.steps.planning import Plan
+from evalrefresh.templates import FormFiller, Template, marks
+
+
+@dataclass(frozen=True, repr=False)
+class Candidate:
+    release: Release
+    changes: Json
+    """What was `retired` and `added`, by template, and how many items were `kept`. No text."""
+    skills: Counter[str]
+    """How many templates of each skill the plan has. A reserve takes its place within the skill."""
+
+
+def generate_candidate(plan: Plan, secret: bytes, draw: int, sandbox: Sandbox) -> Candidate:
+    """The same plan and secret always give the same candidate."""
+    return _Builder(plan, secret, sandbox).build(draw)
+
+
+def _ids(items: list[Item]) -> list[str]:
+    return list(dict.fromkeys(item.id for item in items))
+
+
+class _Builder:
+    def __init__(self, plan: Plan, secret: bytes, sandbox: Sandbox) -> None:
+        self.plan, self.secret, self.sandbox = plan, secret, sandbox
+        previous = plan.previous
+        self.history = previous.history if previous else History()
+        self.old_tenures = previous.templates if previous else {}
+        self.old_originals = {i.template: i for i in previous.originals} if previous else {}
+        self.old_items: dict[str, list[Item]] = defaultdict(list)
+        for item in previous.items if previous else ():
+            self.old_items[item.template].append(item)
+        self.filler = FormFiller(
+            plan.forms, secret, born=plan.quarter, used=self.history.identities
+        )
+        self.live: list[Template] = []
+        self.reserves: dict[str, list[Template]] = defaultdict(list)
+        for name, template in plan.templates.items():
+            if name in self.history.replaced:
+                continue
+            waiting = template.reserve and name not in self.old_tenures
+            (self.reserves[template.skill] if waiting else self.live).append(template)
+        self.tenures: dict[str, Tenure] = {}
+        self.items: dict[str, list[Item]] = {}
+        self.originals: dict[str, Item] = {}
+        self.retired: list[Json] = []
+        self.added: list[Json] = []
+        self.replaced = set(self.history.replaced)
+
+    def build(self, draw: int) -> Candidate:
+        plan = self.plan
+        if not self.live:
+            raise InputError("There is no live template. Add a suite, or check `suites`.")
+        # Originals are public, so no variant may be the same as any of them.
+        self.filler.keep(map(self.filler.original, plan.templates.values()))
+        for name, items in self.old_items.items():
+            if name not in plan.due:
+                self.filler.keep(items)
+            elif plan.due[name] == "removed":
+                self.retire(name, "removed")
+        for template in self.live:
+            tenure = self.old_tenures.get(template.id)
+            if tenure and template.id not in plan.due and not tenure.static:
+                self.keep(template, static=False)
+            else:
+                self.renew(template, tenure)
+        names = sorted(self.tenures)
+        release = Release(
+            name=plan.quarter,
+            draw=draw,
+            forms=plan.forms,
+            items=tuple(item for name in names for item in self.items[name]),
+            originals=tuple(self.originals[name] for name in names),
+            templates=self.tenures,
+            history=self.next_history(),
+            secret=self.secret,
+            sources=plan.sources,
+        )
+        new = sum(len(entry["items"]) for entry in self.added)
+        kept = len(_ids(list(release.items))) - new
+        changes = {"retired": self.retired, "added": self.added, "kept": kept}
+        return Candidate(release, changes, Counter(template.skill for template in self.live))
+
+    def renew(self, template: Template, tenure: Tenure | None) -> None:
+        """New variants if there are any; else a reserve; else the template is static."""
+        reason = self.plan.due.get(template.id)
+        age = quarters_between(tenure.since, self.plan.quarter) if tenure else 0
+        over_age = age >= self.plan.rotation.max_template_age
+        known_spent = tenure and not reason
+        if over_age and self.swap(template, "over-age"):
+            return
+        if not known_spent and (items := self.variants(template)):
+            self.retire(template.id, reason)
+            self.add(template, items, since=tenure.since if tenure else None)
+        elif self.swap(template, "spent"):
+            return
+        elif tenure and reason in (None, "oldest"):
+            self.keep(template, static=True)
+        else:
+            self.retire(template.id, reason)
+            items = self.filler.static(template)
+            self.add(template, items, since=tenure.since if tenure else None, static=True)
+
+    def variants(self, template: Template) -> list[Item] | None:
+        return self.filler.variants(template, self.history.rows.get(template.version, ()))
+
+    def swap(self, template: Template, reason: str) -> bool:
+        """Replace `template` with the first reserve of its skill that can fill the forms."""
+        reserves = self.reserves[template.skill]
+        while reserves:
+            reserve = reserves.pop(0)
+            if items := self.variants(reserve):
+                self.retire(template.id, reason)
+                self.replaced.add(template.id)
+                self.add(reserve, items, replaces=template.id)
+                return True
+        return False
+
+    def keep(self, template: Template, *, static: bool) -> None:
+        name = template.id
+        self.tenures[name] = replace(self.old_tenures[name], static=static)
+        self.items[name], self.originals[name] = self.old_items[name], self.old_originals[name]
+
+    def retire(self, name: str, reason: str | None) -> None:
+        if items := self.old_items.get(name):
+            entry = {"template": name, "reason": reason, "born": items[0].born}
+            self.retired.append(entry | {"items": _ids(items)})
+
+    def add(
+        self,
+        template: Template,
+        items: list[Item],
+        *,
+        since: str | None = None,
+        static: bool = False,
+        replaces: str | None = None,
+    ) -> None:
+        name, old = template.id, self.old_tenures.get(template.id)
+        unchanged = old and old.version == template.version
+        original = self.old_originals[name] if unchanged else self.filler.original(template)
+        verify_keys(template, items if unchanged else [original, *items], self.sandbox)
+        tenure = Tenure(template.version, template.skill, since or self.plan.quarter, static)
+        self.tenures[name], self.items[name], self.originals[name] = tenure, items, original
+        entry = {"template": name, "skill": template.skill, "items": _ids(items)}
+        self.added.append(entry | ({"replaces": replaces} if replaces else {}))
+
+    def next_history(self) -> History:
+        identities, rows = set(self.history.identities), dict(self.history.rows)
+        for entry in self.added:
+            name = entry["template"]
+            version, items = self.tenures[name].version, self.items[name]
+            rows[version] = (*rows.get(version, ()), *(item.row for item in items))
+            identities.update(*(marks(item.problem) for item in [self.originals[name], *items]))
+        return History(frozenset(identities), rows, frozenset(self.replaced))

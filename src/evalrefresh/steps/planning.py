@@ -1,0 +1,103 @@
+"""Step 1: which templates' items retire this quarter."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import date
+from fractions import Fraction
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.names import form_names, parse_quarter, quarter_of
+from evalrefresh.core.params import RotationParams
+from evalrefresh.core.types import Release, digest
+from evalrefresh.steps.suites import read_suites, templates_in
+from evalrefresh.steps.workspace import Workspace
+from evalrefresh.templates import Template
+
+
+@dataclass(frozen=True, repr=False)
+class Plan:
+    quarter: str
+    forms: tuple[str, ...]
+    rotation: RotationParams
+    previous: Release | None
+    sources: Mapping[str, str]
+    templates: Mapping[str, Template]
+    due: Mapping[str, str]
+    """Why each of these templates' items should retire: oldest, edited, removed, forms-changed."""
+
+
+def resolve_quarter(workspace: Workspace, text: str | None) -> str:
+    """The quarter to refresh, today's by default. Time runs one way."""
+    quarter = quarter_of(date.today()) if text is None else parse_quarter(text)
+    live = workspace.ledger.last("release")
+    last = workspace.ledger.last("release", "hold")
+    if last and quarter < str(last.release) and not (live and quarter == live.release):
+        raise InputError(
+            f"{quarter} is earlier than the last quarter, {last.release}. "
+            f"Pass --quarter {last.release} or a later one."
+        )
+    return quarter
+
+
+def make_plan(workspace: Workspace, quarter: str) -> Plan:
+    sources = read_suites(workspace)
+    templates = templates_in(sources)
+    forms, rotation = form_names(workspace.params.forms), workspace.params.rotation
+    live = workspace.ledger.last("release")
+    previous = workspace.open_release(live) if live else None
+    due = {}
+    if previous:
+        due = _forced(previous, templates, forms)
+        exposed = _exposed(workspace, previous)
+        due |= dict.fromkeys(oldest(previous, rotation.share, due, exposed), "oldest")
+    return Plan(quarter, forms, rotation, previous, sources, templates, due)
+
+
+def _forced(
+    previous: Release, templates: Mapping[str, Template], forms: tuple[str, ...]
+) -> dict[str, str]:
+    due = {}
+    for name, tenure in previous.templates.items():
+        if name not in templates:
+            due[name] = "removed"
+        elif templates[name].version != tenure.version:
+            due[name] = "edited"
+        elif forms != previous.forms:
+            due[name] = "forms-changed"
+    return due
+
+
+def _exposed(workspace: Workspace, release: Release) -> set[str]:
+    """The templates with an item in `release` that was exported, from it or an earlier release."""
+    exported: dict[str, str] = {}
+    for event in workspace.ledger.of_type("export"):
+        for form in event.data["forms"]:
+            exported[form] = max(exported.get(form, ""), str(event.release))
+    return {i.template for i in release.items if exported.get(i.form, "") >= str(i.born)}
+
+
+def oldest(
+    release: Release, share: float, leaving: Collection[str], exposed: Collection[str]
+) -> list[str]:
+    """Make up `share` of the varying templates, counting those that are `leaving` anyway.
+
+    The oldest go first. Ties go to the exposed, and then to each skill in proportion to its size.
+    The count rounds up, so that no item outstays 1/`share` quarters.
+    """
+    varying = {name for name, tenure in release.templates.items() if not tenure.static}
+    wanted = math.ceil(Fraction(str(share)) * len(varying)) - len(varying & set(leaving))
+    born = {item.template: str(item.born) for item in release.items}
+    groups = {
+        name: (born[name], name not in exposed, release.templates[name].skill)
+        # In a scrambled but fixed order, since neighbouring ids are often alike.
+        for name in sorted(varying - set(leaving), key=digest)
+    }
+    sizes = Counter(groups.values())
+    passed: Counter[tuple[str, bool, str]] = Counter()
+    ranks = {}
+    for name, group in groups.items():
+        ranks[name] = (*group[:2], (passed[group] + 0.5) / sizes[group])
+        passed[group] += 1
+    return sorted(ranks, key=ranks.__getitem__)[: max(wanted, 0)]

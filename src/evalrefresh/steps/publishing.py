@@ -1,0 +1,94 @@
+"""Step 6: publishing a candidate, holding it, and approving a held one."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.names import parse_quarter, quarter_after, quarters_between
+from evalrefresh.core.types import Json, Release, digest
+from evalrefresh.steps.attempts import Examinee
+from evalrefresh.steps.generating import Candidate
+from evalrefresh.steps.workspace import Workspace
+from evalrefresh.vault.codec import encode_release
+from evalrefresh.vault.ledger import Event
+from evalrefresh.vault.sealed import RELEASES
+
+SECRETS = "secrets"
+
+
+def describe(
+    workspace: Workspace, candidate: Candidate, checks: list[Json], evidence: Json | None
+) -> Json:
+    """All that the ledger says about a candidate. None of it is private."""
+    release, live = candidate.release, workspace.ledger.last("release")
+    last = str(live.release) if live else release.name
+    gap = range(1, quarters_between(last, release.name))
+    return {
+        "release": release.name,
+        "draw": release.draw,
+        "previous": live.release if live else None,
+        "skipped": [quarter_after(last, steps) for steps in gap],
+        # The secret is part of what is hashed, so the digest confirms no guess at an item.
+        "digest": digest(encode_release(release)),
+        "forms": list(release.forms),
+        "templates": len(release.templates),
+        "static": sorted(name for name, tenure in release.templates.items() if tenure.static),
+        **candidate.changes,
+        "checks": checks,
+        "equivalence": evidence,
+        "params": workspace.params.model_dump(include={"suites", "forms", "rotation", "gate"}),
+        "version": version("evalrefresh"),
+    }
+
+
+def publish(workspace: Workspace, release: Release, description: Json) -> None:
+    if not workspace.ledger.last("release", release=release.name):  # A retry may find it done.
+        [file] = workspace.seal({f"{RELEASES}/{release.name}.age": encode_release(release)})
+        workspace.record("release", description | {"files": {"items": file}})
+    workspace.stash(SECRETS).clear()
+    workspace.settle()
+
+
+def hold(
+    workspace: Workspace, release: Release, description: Json, panel: Sequence[Examinee]
+) -> None:
+    """Seal the candidate with the panel's attempts. The same hold is not recorded twice."""
+    last = workspace.held()
+    if not last or _without_files(last) != description:
+        contents = {"items": encode_release(release)}
+        contents |= {f"attempts:{m.fingerprint}": m.to_seal(release.items) for m in panel}
+        files = workspace.seal(
+            {workspace.next_path(role.replace(":", "-")): data for role, data in contents.items()}
+        )
+        workspace.record("hold", description | {"files": dict(zip(contents, files, strict=True))})
+        for model in panel:
+            model.sealed()
+    workspace.settle()
+
+
+def approve(workspace: Workspace, name: str, reason: str) -> None:
+    """Publish the held candidate as it was sealed, whatever the gate said."""
+    name, held = parse_quarter(name), workspace.held()
+    if not reason.strip():
+        raise InputError("--reason is empty. Say why the candidate may be published.")
+    if workspace.ledger.last("release", release=name):
+        raise InputError(f"{name} is published already. There is nothing to approve.")
+    if not held or held.release != name:
+        waiting = f"{held.release} is." if held else "No candidate is."
+        raise InputError(f"{name} is not held. {waiting}")
+    if failed := [check["name"] for check in held.data["checks"] if not check["ok"]]:
+        raise InputError(
+            f'{name} failed the check "{failed[0]}", which no approval overrides. Mend the '
+            "templates and run the refresh again."
+        )
+    release = workspace.open_release(held)
+    approval = {"release": name, "hold": held.seq, "reason": reason.strip()}
+    event = workspace.ledger.last("approval")
+    if not event or event.data != approval:
+        event = workspace.record("approval", approval)
+    approved = {"event": event.seq, "actor": event.actor, "reason": reason.strip()}
+    publish(workspace, release, _without_files(held) | {"approval": approved})
+
+
+def _without_files(event: Event) -> Json:
+    return {key: value for key, value in event.data.items() if key != "files"}

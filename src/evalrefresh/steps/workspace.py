@@ -1,0 +1,162 @@
+"""A workspace: its settings, ledger and keys, and the order in which it makes things durable."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import filelock
+
+from evalrefresh.core.errors import Error, InputError, IntegrityError
+from evalrefresh.core.names import parse_quarter
+from evalrefresh.core.params import Params, read_params
+from evalrefresh.core.types import Json, Release
+from evalrefresh.grading import Sandbox
+from evalrefresh.tracking.results import RESULTS, write_results
+from evalrefresh.vault import dvc, sealed
+from evalrefresh.vault.checkpoint import compare_checkpoint, own_checkpoint, write_checkpoint
+from evalrefresh.vault.codec import decode_release
+from evalrefresh.vault.git import Git
+from evalrefresh.vault.keys import Keys, key_folder
+from evalrefresh.vault.ledger import FOLDER, Event, Ledger
+
+PathLike = str | os.PathLike[str]
+
+
+def find_root(start: PathLike = ".") -> Path:
+    """The workspace that holds the folder `start`."""
+    here = Path(start).resolve()
+    for folder in (here, *here.parents):
+        if (folder / FOLDER).is_dir() or (folder / sealed.RELEASES).is_dir():
+            return folder
+    raise InputError(
+        f"{here} is not in a workspace. Make one with `evalrefresh init DIR`, or adopt a clone "
+        "with `evalrefresh init .`"
+    )
+
+
+def workspace_id(ledger: Ledger) -> str | None:
+    first = ledger.last("init")
+    name = str(first.data["workspace"]) if first else ""
+    return name if name.isalnum() else None  # It becomes part of a path.
+
+
+def ledger_problems(ledger: Ledger) -> list[str]:
+    """Faults in the chain itself, and against this user's checkpoint if there is one."""
+    if not (name := workspace_id(ledger)):
+        return ledger.problems or [f"{FOLDER} is empty. Restore it from git."]
+    checkpoint = own_checkpoint(name)
+    return ledger.problems + (compare_checkpoint(checkpoint, ledger) if checkpoint.exists() else [])
+
+
+class Workspace:
+    """Opening one verifies its ledger. Use `locked` for anything that writes."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.ledger = Ledger(root)
+        if problems := ledger_problems(self.ledger):
+            raise IntegrityError(f"{problems[0]} Run `evalrefresh audit verify` for every fault.")
+        self.id = str(workspace_id(self.ledger))
+        self.git, self.dvc = Git(root), dvc.Dvc(root)
+        self._opened: dict[str, Release] = {}
+
+    @cached_property
+    def params(self) -> Params:
+        return read_params(self.root)
+
+    @cached_property
+    def keys(self) -> Keys:
+        folder = key_folder(self.id)
+        keys, first = Keys.load(folder), self.ledger.events[0]
+        if (keys.verify_key, keys.recipient) != (first.key, first.data["recipient"]):
+            raise InputError(f"The keys in {folder} are not this workspace's. Restore its own.")
+        return keys
+
+    def sandbox(self) -> Sandbox:
+        return Sandbox(self.params.sandbox.isolation, seconds=self.params.sandbox.seconds)
+
+    def stash(self, name: str) -> sealed.Stash:
+        return sealed.Stash(self.root, self.keys, name)
+
+    def held(self) -> Event | None:
+        """The hold of the candidate that is waiting, unless a release or redraw came after it."""
+        last = self.ledger.last("release", "hold", "redraw")
+        return last if last and last.type == "hold" else None
+
+    def published(self, name: str | None = None) -> Event:
+        """The event that published the release `name`, or the live release."""
+        name = None if name is None or name.lower() == "latest" else parse_quarter(name)
+        if event := self.ledger.last("release", release=name):
+            return event
+        if (hold := self.held()) and name in (None, hold.release):
+            raise InputError(f"{hold.release} is held, not published. See `evalrefresh status`.")
+        if names := [str(event.release) for event in self.ledger.of_type("release")]:
+            raise InputError(f"There is no release {name}. The releases are {', '.join(names)}.")
+        raise InputError("Nothing is published yet. Run `evalrefresh refresh`.")
+
+    def open_release(self, event: Event) -> Release:
+        """The release, or held candidate, that `event` signs."""
+        file = event.files["items"]
+        if file["sha256"] not in self._opened:
+            self._opened[file["sha256"]] = decode_release(self.unseal(file))
+        return self._opened[file["sha256"]]
+
+    def unseal(self, reference: Json) -> Json:
+        return sealed.unseal(self.root, self.keys, reference)
+
+    def seal(self, contents: Mapping[str, Json]) -> list[Json]:
+        """Encrypt each content to its path and push it, before any event refers to it."""
+        signed = {file["path"] for event in self.ledger.events for file in event.files.values()}
+        assert not signed & set(contents), "a signed file is immutable"
+        files = [sealed.seal(self.root, self.keys, *entry) for entry in contents.items()]
+        self.dvc.store(list(contents))
+        return files
+
+    def next_path(self, label: str) -> str:
+        """A path for a file that the next event will sign. A retry overwrites its own orphan."""
+        return f"{sealed.SEALED}/{len(self.ledger.events) + 1:08d}-{label}.age"
+
+    def record(self, type: str, data: Json) -> Event:
+        """Sign an event into the ledger. Call `settle` after the last of a group."""
+        return self.ledger.append(type, data, actor=self.git.user(), keys=self.keys)
+
+    def settle(self) -> None:
+        """Bring results, git and the checkpoint up to the ledger. Does only what is missing."""
+        paths = [FOLDER, RESULTS, *dvc.FILES]
+        paths += [f"{folder}/.gitignore" for folder in (sealed.RELEASES, sealed.SEALED)]
+        paths += [f"{file['path']}.dvc" for e in self.ledger.events for file in e.files.values()]
+        if write_results(self.root, self.ledger.events) or self.git.differs(FOLDER):
+            self.dvc.record_results()
+        self.git.commit(paths, _subject(self.ledger.events[-1]))
+        tags = self.git.tags()
+        for event in self.ledger.of_type("release"):
+            if event.release not in tags:
+                commit = self.git.commit_that_added(event.path)
+                self.git.tag(str(event.release), commit, f"{_subject(event)}\n\nEvent {event.hash}")
+        write_checkpoint(own_checkpoint(self.id), self.ledger)
+        if self.params.git.remote:
+            self.git.push(self.params.git.remote)
+
+
+def _subject(event: Event) -> str:
+    verbs = {"init": "Start the ledger", "approval": "Approve", "suite": "Seal the suite"}
+    about = event.release or event.data.get("suite", "")
+    return f"{verbs.get(event.type, event.type.capitalize())} {about}".strip()
+
+
+@contextmanager
+def locked(start: PathLike = ".") -> Iterator[Workspace]:
+    """The workspace that holds `start`, for one writer at a time, with its settings and keys."""
+    root = find_root(start)
+    try:
+        lock = filelock.FileLock(root / sealed.LOCAL / "lock").acquire(timeout=0)
+    except filelock.Timeout:
+        raise Error(
+            "Another evalrefresh command is writing to this workspace. Wait for it."
+        ) from None
+    with lock:
+        workspace = Workspace(root)
+        _ = workspace.params, workspace.keys  # Their faults must show before anything is written.
+        yield workspace
