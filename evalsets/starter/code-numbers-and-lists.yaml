@@ -154,7 +154,7 @@
   text:
     - |
       def {{ fn }}({{ xs }}):
-          """Return a new list with {{ k }} added to each item of {{ xs }}."""
+          """Return the list {{ xs }} with {{ k }} added to each item."""
     - |
       def {{ fn }}({{ xs }}):
           """Increase every item in {{ xs }} by {{ k }} and return the resulting list."""
@@ -232,7 +232,7 @@
           """Return the list {{ xs }} sorted {{ order.words }}."""
     - |
       def {{ fn }}({{ xs }}):
-          """Return a new list with the items of {{ xs }} ordered {{ order.words }}."""
+          """Return a list with the items of {{ xs }} ordered {{ order.words }}."""
   slots:
     fn: [sort_list, arrange, put_in_order, sort_numbers, ordered]
     xs: *numbers
@@ -312,7 +312,7 @@
           """Return the list {{ xs }} with the number {{ k }} added at the end."""
     - |
       def {{ fn }}({{ xs }}):
-          """Append {{ k }} to the list {{ xs }} and return the list."""
+          """Return the list {{ xs }} with {{ k }} appended."""
   slots:
     fn: [add_last, with_ending, append_number, extend_list]
     xs: *items

@@ -288,7 +288,7 @@
           """Return the number of space-separated words in {{ s }}."""
     - |
       def {{ fn }}({{ s }}):
-          """Count the words in {{ s }}, which are separated by spaces."""
+          """Count the words in {{ s }}, separated by spaces, and return the count."""
     - |
       def {{ fn }}({{ s }}):
           """Return how many words {{ s }} contains.
@@ -338,10 +338,10 @@
   text:
     - |
       def {{ fn }}({{ d }}):
-          """Set the key "{{ key }}" of the dictionary {{ d }} to {{ k }} and return the dictionary."""
+          """Return the dictionary {{ d }} with the key "{{ key }}" set to {{ k }}."""
     - |
       def {{ fn }}({{ d }}):
-          """Store the number {{ k }} under the key "{{ key }}" in {{ d }}, then return {{ d }}."""
+          """Return {{ d }} with the number {{ k }} stored under the key "{{ key }}"."""
   slots:
     fn: [set_field, update_entry, with_field]
     d: *dictionary

@@ -308,7 +308,7 @@
   text:
     - "What is the main ingredient of {{ food.name }}?"
     - "What do you need most of all to make {{ food.name }}?"
-    - "From what do people traditionally make {{ food.name }}?"
+    - "What do people mainly use to make {{ food.name }}?"
   slots:
     food:
       - {name: cheese, source: milk}
@@ -329,6 +329,8 @@
     b: {like: food}
     c: {like: food}
     d: {like: food}
+  require:                  # there is rice wine too
+    - "not (food.name == 'wine' and 'rice' in [b.source, c.source, d.source])"
   choices: ["{{ food.source }}", "{{ b.source }}", "{{ c.source }}", "{{ d.source }}"]
   answer: "{{ food.source }}"
 
@@ -347,7 +349,7 @@
       - {term: a wicket, name: cricket}
       - {term: a puck, name: ice hockey}
       - {term: a shuttlecock, name: badminton}
-      - {term: an uppercut, name: boxing}
+      - {term: a knockout punch, name: boxing}
       - {term: the backstroke, name: swimming}
       - {term: a scrum, name: rugby}
       - {term: a corner kick, name: soccer}
@@ -358,6 +360,8 @@
     b: {like: sport}
     c: {like: sport}
     d: {like: sport}
+  require:                  # ice hockey commentators speak of scrums too
+    - "not (sport.name == 'rugby' and 'ice hockey' in [b.name, c.name, d.name])"
   choices: ["{{ sport.name }}", "{{ b.name }}", "{{ c.name }}", "{{ d.name }}"]
   answer: "{{ sport.name }}"
 

@@ -332,6 +332,9 @@
       - {male: ram, female: ewe}
     b: {like: word}
     c: {like: word}
+  require:                  # monks and nuns are also called brothers and sisters
+    - "not (word.male == 'monk' and 'sister' in [b.female, c.female])"
+    - "not (word.male == 'brother' and 'nun' in [b.female, c.female])"
   choices: ["{{ word.female }}", "{{ b.female }}", "{{ c.female }}", "{{ b.male }}"]
   answer: "{{ word.female }}"
 
@@ -340,7 +343,7 @@
   skill: language
   text:
     - 'Which noun is formed from the adjective "{{ word.adjective }}"?'
-    - "What is the noun for the quality of being {{ word.adjective }}?"
+    - 'What does "{{ word.adjective }}" become as a noun?'
     - 'What is the noun form of "{{ word.adjective }}"?'
   slots:
     word:

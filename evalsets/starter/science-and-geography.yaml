@@ -183,7 +183,7 @@
   skill: science-and-geography
   text:
     - "What kind of animal is {{ animal.name }}?"
-    - "To which group of animals does {{ animal.name }} belong?"
+    - "Which type of creature is {{ animal.name }}?"
     - "How would a biologist classify {{ animal.name }}?"
   slots:
     animal:
@@ -387,7 +387,7 @@
   reserve: true
   text:
     - "What is the currency of {{ place.country }}?"
-    - "Which currency is used in {{ place.country }}?"
+    - "Which currency is official in {{ place.country }}?"
     - "What is the official money of {{ place.country }} called?"
   slots:
     place:

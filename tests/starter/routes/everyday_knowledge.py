@@ -79,13 +79,13 @@ ROUTES = {
     "main-ingredient": true_of("""
         almonds: marzipan; apples: cider; avocados: guacamole; cabbage: sauerkraut;
         chickpeas: hummus; cornmeal: polenta; eggs: omelette; grapes: wine; milk: cheese;
-        oranges: marmalade; potatoes: fries; rice: risotto; sesame seeds: tahini; soybeans: tofu;
-        tomatoes: ketchup
+        oranges: marmalade; potatoes: fries; rice: risotto, wine; sesame seeds: tahini;
+        soybeans: tofu; tomatoes: ketchup
     """),
     "sport-by-term": true_of("""
         archery: arrows; badminton: shuttlecock; baseball: home run; basketball: dunk;
-        boxing: uppercut; cricket: wicket; cycling: peloton; golf: hole in one; gymnastics: beam;
-        ice hockey: puck; rugby: scrum; soccer: corner kick; swimming: backstroke;
+        boxing: punch; cricket: wicket; cycling: peloton; golf: hole in one; gymnastics: beam;
+        ice hockey: puck, scrum; rugby: scrum; soccer: corner kick; swimming: backstroke;
         tennis: Wimbledon
     """),
     "young-animal": true_of("""

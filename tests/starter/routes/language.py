@@ -26,7 +26,8 @@ SYNONYMS = table("""
 """)
 FEMININE = table("""
     actress:actor aunt:uncle cow:bull daughter:son ewe:ram hen:rooster mare:stallion mother:father
-    niece:nephew nun:monk queen:king sister:brother wife:husband witch:wizard
+    niece:nephew nun:monk nun:brother queen:king sister:brother sister:monk wife:husband
+    witch:wizard
 """)
 PAIRS = table("""
     arrow:bow blood:flesh butter:bread demand:supply effect:cause error:trial fork:knife
