@@ -16,6 +16,7 @@ refresh: install
 	@echo "This makes the clone a workspace and commits each release to it locally. It pushes only to a git remote named in params.yaml."
 	@test -d evalsets/ledger || $(BIN)/evalrefresh init .
 	$(BIN)/evalrefresh refresh
+	@echo "To have those commands in your shell: . $(BIN)/activate"
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile

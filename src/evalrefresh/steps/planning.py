@@ -42,15 +42,24 @@ def resolve_quarter(workspace: Workspace, text: str | None) -> str:
 
 
 def make_plan(workspace: Workspace, quarter: str) -> Plan:
-    sources = read_suites(workspace)
-    templates = templates_in(sources)
-    forms, rotation = form_names(workspace.params.forms), workspace.params.rotation
-    live = workspace.ledger.last("release")
+    live, params = workspace.ledger.last("release"), workspace.params
     previous = workspace.open_release(live) if live else None
-    due = {}
+    exposed = _exposed(workspace, previous) if previous else ()
+    sources, forms = read_suites(workspace), form_names(params.forms)
+    return plan_after(previous, quarter, sources, forms, params.rotation, exposed)
+
+
+def plan_after(
+    previous: Release | None,
+    quarter: str,
+    sources: Mapping[str, str],
+    forms: tuple[str, ...],
+    rotation: RotationParams,
+    exposed: Collection[str] = (),
+) -> Plan:
+    templates, due = templates_in(sources), {}
     if previous:
         due = _forced(previous, templates, forms)
-        exposed = _exposed(workspace, previous)
         due |= dict.fromkeys(oldest(previous, rotation.share, due, exposed), "oldest")
     return Plan(quarter, forms, rotation, previous, sources, templates, due)
 

@@ -1,0 +1,114 @@
+"""The ledger shows what was changed behind its back."""
+
+import json
+import shutil
+
+import pytest
+
+from evalrefresh import InputError, IntegrityError, TransientError
+from evalrefresh.vault import ledger as module
+from evalrefresh.vault.keys import Keys
+from evalrefresh.vault.ledger import Ledger
+from evalrefresh.vault.sealed import Stash
+
+
+@pytest.fixture
+def keys(tmp_path):
+    return Keys.create(tmp_path / "keys")
+
+
+@pytest.fixture
+def files(tmp_path, keys):
+    ledger = Ledger(tmp_path)
+    for number, kind in enumerate(["init", "export", "export", "export"]):
+        ledger.append(kind, {"number": number}, actor="lead", keys=keys)
+    assert Ledger(tmp_path).events == ledger.events
+    assert Ledger(tmp_path).problems == []
+    return sorted((tmp_path / module.FOLDER).iterdir())
+
+
+def test_a_change_to_any_field_of_any_event_is_named(tmp_path, files):
+    for file in files:
+        text = file.read_text()
+        event = json.loads(text)
+        forgeries = [event | {field: value} for field in [*event, "new"] for value in (9, "00", {})]
+        forgeries += [{k: v for k, v in event.items() if k != field} for field in event]
+        repeated_key = text.replace("{", '{"actor": "other",', 1)
+        for forged in [*map(json.dumps, forgeries), repeated_key, text[:40], "[]"]:
+            file.write_text(forged)
+            assert file.name in Ledger(tmp_path).problems[0]
+        file.write_text(text)
+
+
+def test_removed_and_reordered_events_are_named(tmp_path, files):
+    second = files[1].read_bytes()
+    files[1].unlink()
+    assert Ledger(tmp_path).problems == ["evalsets/ledger/00000002.json is missing."]
+    files[2].rename(files[1])
+    files[2].write_bytes(second)
+    assert ["out of order" in problem for problem in Ledger(tmp_path).problems] == [True, True]
+
+
+def test_an_event_signed_by_another_key_is_named(tmp_path, files):
+    Ledger(tmp_path).append("export", {}, actor="lead", keys=Keys.create(tmp_path / "other"))
+    [problem] = Ledger(tmp_path).problems
+    assert "00000005.json is signed by a key that is not this workspace's" in problem
+
+
+def test_an_event_rewritten_by_the_key_holder_breaks_the_chain(tmp_path, files, keys):
+    last = files[3].read_bytes()
+    for file in files[2:]:
+        file.unlink()
+    Ledger(tmp_path).append("export", {"number": "other"}, actor="lead", keys=keys)
+    files[3].write_bytes(last)
+    assert "does not follow" in Ledger(tmp_path).problems[0]
+
+
+def test_an_event_is_never_overwritten(tmp_path, files, keys):
+    one, other = Ledger(tmp_path), Ledger(tmp_path)
+    event = one.append("export", {}, actor="first", keys=keys)
+    with pytest.raises(TransientError):
+        other.append("export", {}, actor="second", keys=keys)
+    assert Ledger(tmp_path).events[-1] == event
+
+
+def test_a_newer_format_is_refused(tmp_path, files, keys, monkeypatch):
+    ledger = Ledger(tmp_path)
+    with monkeypatch.context() as newer:
+        newer.setattr(module, "FORMAT", 2)
+        ledger.append("export", {}, actor="lead", keys=keys)
+    with pytest.raises(InputError, match="newer evalrefresh"):
+        Ledger(tmp_path)
+
+
+def test_work_in_progress_cannot_be_planted_with_the_public_key(tmp_path, keys):
+    stash = Stash(tmp_path, keys, "secrets")
+    stash.add({"secret": "ours"})
+    assert list(stash) == [{"secret": "ours"}]
+    [file] = tmp_path.rglob("*.age")
+    file.write_bytes(keys.encrypt(b'{"format":1,"secret":"known"}'))
+    with pytest.raises(IntegrityError):
+        list(stash)
+
+
+def test_verify_checks_files_and_the_ledgers_end_without_keys(released, tmp_path):
+    shutil.move(tmp_path / "home" / "keys", tmp_path / "keys")
+    assert released.json("audit", "verify")["anchored"]
+
+    release = released.root / "evalsets" / "releases" / "2027Q1.age"
+    release.unlink()
+    assert released.json("audit", "verify")["ok"]  # Fetched again.
+    release.unlink()
+    shutil.copy(next((released.root / "evalsets" / "sealed").glob("*.age")), release)
+    [problem] = released.json("audit", "verify", status=1)["problems"]
+    assert "2027Q1.age is not the file that the ledger signed" in problem
+    shutil.move(tmp_path / "keys", tmp_path / "home" / "keys")
+    released.run("export", "2027Q1", "--out", tmp_path / "x.jsonl", status=1)
+    release.unlink()
+
+    max((released.root / module.FOLDER).iterdir()).unlink()
+    assert "cut short" in released.json("audit", "verify", status=1)["problems"][0]
+    released.run("refresh", "--quarter", "2027Q2", status=1)
+    held = shutil.move(next((tmp_path / "home" / "checkpoints").iterdir()), tmp_path / "held.json")
+    assert "Unanchored" in released.run("audit", "verify").stdout
+    released.run("audit", "verify", "--checkpoint", held, status=1)

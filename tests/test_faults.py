@@ -1,0 +1,162 @@
+"""Bad input changes nothing, and a fault loses nothing."""
+
+import errno
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from evalrefresh import TransientError
+from evalrefresh.models import simulated
+from evalrefresh.steps.workspace import Workspace, locked
+from evalrefresh.vault.dvc import Dvc
+from evalrefresh.vault.git import Git
+from evalrefresh.vault.ledger import Ledger
+
+from .support import Scratch, code_template, invoke, small_suite
+
+
+def assert_refused(scratch, message, *args):
+    before = scratch.snapshot()
+    result = scratch.run(*(args or ("refresh", "--quarter", "2027Q2")), status=2)
+    [line] = result.stderr.splitlines()
+    assert message in line
+    assert result.stdout == ""
+    assert scratch.snapshot() == before
+
+
+def test_bad_input_gets_one_message_and_changes_nothing(released, tmp_path):
+    params = released.root / "params.yaml"
+    good = params.read_text()
+    for old, new, message in [
+        ("max_sd:", "max_std:", 'unknown key "max_std". Did you mean "max_sd"?'),
+        ("ability:", "abilty:", 'Did you mean "ability"?'),
+        ("share: 0.25", "share: 25", "share: should be less than or equal to 1"),
+        ("- simulated-weak", "- nobody", '"panel" names "nobody"'),
+        ("backend: simulated", "backend: cloud", "'local', 'simulated'"),
+        ("suites: []", "suites: [gone]", 'there is no suite "gone"'),
+        ("format: 1", "format: 2", "Upgrade evalrefresh"),
+    ]:
+        assert old in good
+        params.write_text(good.replace(old, new))
+        assert_refused(released, message)
+    params.write_text(good)
+
+    for change, message in [
+        ({"text": "def f(x): {{ nope }}"}, '"nope" is not a slot'),
+        ({"answer": "return 0"}, "the reference solution fails its tests"),
+        ({"answer": "return x + 1"}, "the reference solution fails its tests"),
+    ]:
+        released.write_suite([*small_suite(), code_template("broken") | change])
+        assert_refused(released, message)
+    released.write_suite(small_suite())
+
+    assert_refused(released, "earlier than the last quarter", "refresh", "--quarter", "2026Q4")
+    assert_refused(released, "is not a quarter", "refresh", "--quarter", "2027Q5")
+    assert_refused(released, "never changes", "refresh", "--quarter", "2027Q1", "--redraw")
+    assert_refused(released, 'no model "gpt"', "score", "gpt")
+    assert_refused(released, "no release 2030Q1", "export", "2030Q1", "--out", tmp_path / "x")
+    assert_refused(released, 'no form "Z"', "export", "2027Q1", "--out", "x", "--form", "Z")
+    assert_refused(released, "not a plain file", "export", "2027Q1", "--out", tmp_path)
+    assert_refused(released, "belongs to the workspace", "export", "2027Q1", "--out", params)
+
+    for key in sorted((tmp_path / "home" / "keys").glob("*/*")):
+        saved = key.read_bytes()
+        key.unlink()
+        assert_refused(released, f"{key} is missing")
+        key.write_text("garbage")
+        assert_refused(released, f"{key} cannot be read")
+        key.write_bytes(saved)
+
+
+def test_outside_a_workspace_the_message_says_how_to_make_one(tmp_path):
+    assert "evalrefresh init" in Scratch(tmp_path).run("status", status=2).stderr
+
+
+def test_init_overwrites_nothing(tmp_path):
+    (tmp_path / "w").mkdir()
+    (tmp_path / "w" / "params.yaml").write_text("learning_rate: 0.1\n")
+    result = invoke("init", tmp_path / "w")
+    assert (result.exit_code, "in the way" in result.stderr) == (2, True)
+    assert [path.name for path in tmp_path.rglob("*")] == ["w", "params.yaml"]
+
+
+def test_init_keeps_keys_out_of_the_workspace(tmp_path):
+    assert "inside the workspace" in invoke("init", tmp_path).stderr
+
+
+def test_init_again_changes_nothing(starter):
+    before = starter.snapshot()
+    assert starter.json("init", ".")["created"] is False
+    assert starter.snapshot() == before
+
+
+def failing(monkeypatch, owner, name, error, *, after=0):
+    """Make one call of a method fail."""
+    real, calls = getattr(owner, name), iter(range(10**6))
+
+    def flaky(*args, **kwargs):
+        if next(calls) == after:
+            raise error
+        return real(*args, **kwargs)
+
+    monkeypatch.setattr(owner, name, flaky)
+
+
+def test_a_transient_fault_is_retried(small, monkeypatch):
+    failing(monkeypatch, Dvc, "store", TransientError("the remote is down"))
+    assert small.json("refresh", "--quarter", "2027Q1")["status"] == "published"
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "after"),
+    [
+        (simulated, "_reply", 200),
+        (Ledger, "append", 0),
+        (Git, "commit", 0),
+        (Git, "tag", 0),
+        (Ledger, "append", 2),
+    ],
+    ids=["mid-panel", "commit-point", "git-commit", "git-tag", "mid-scores"],
+)
+def test_after_a_full_disk_the_next_run_finishes(small, monkeypatch, owner, name, after):
+    monkeypatch.setattr(simulated, "BATCH", 1)
+    asked, is_right = [], simulated.SimulatedModel._is_right
+    monkeypatch.setattr(
+        simulated.SimulatedModel, "_is_right", lambda s, i: asked.append(i) or is_right(s, i)
+    )
+    failing(monkeypatch, owner, name, OSError(errno.ENOSPC, "full"), after=after)
+    assert "No space left" in small.run("refresh", "--quarter", "2027Q1", status=3).stderr
+    assert len(small.json("refresh", "--quarter", "2027Q1")["scores"]) == 4
+    assert [event["type"] for event in small.events()] == ["init", "release", *["score"] * 4]
+    assert len(asked) == 4 * 24 * 6 + (owner is simulated)
+    assert small.git("tag").split() == ["2027Q1"]
+    assert small.git("ls-files", "--others", "--exclude-standard") == "evalsets/small/all.yaml\n"
+    assert small.json("audit", "verify")["ok"]
+
+
+def test_a_second_writer_is_turned_away(small):
+    with locked(small.root):
+        command = [sys.executable, "-m", "evalrefresh", "refresh"]
+        result = subprocess.run(command, cwd=small.root, capture_output=True, text=True)
+    assert (result.returncode, "Another evalrefresh command" in result.stderr) == (3, True)
+
+
+def test_only_our_paths_are_committed_and_only_a_named_remote_gets_them(small, tmp_path):
+    for name in ("origin", "team"):
+        small.git("init", "--bare", "--initial-branch=main", tmp_path / name)
+        small.git("remote", "add", name, tmp_path / name)
+    small.set(git={"remote": "team"})
+    (small.root / "notes.txt").write_text("mine")
+    small.git("add", "notes.txt")
+    small.json("refresh", "--quarter", "2027Q1")
+    assert small.git("diff", "--cached", "--name-only") == "notes.txt\n"
+    assert small.git("ls-remote", "origin") == ""
+
+    small.git("clone", tmp_path / "team", tmp_path / "clone")
+    shutil.rmtree(small.root / ".dvc" / "cache")
+    clone = Scratch(tmp_path / "clone")
+    assert clone.git("tag") == "2027Q1\n"
+    assert clone.release("2027Q1") == small.release("2027Q1")
+    assert Workspace(clone.root).ledger.events == Workspace(small.root).ledger.events
