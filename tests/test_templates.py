@@ -108,7 +108,7 @@ def test_the_version_follows_content_and_not_layout():
     ("old", "new", "message"),
     [
         ("require:", "requires:", 'line 11: unknown key "requires". Did you mean "require"?'),
-        ("kind: number", "kind: essay", 'line 2: "kind" must be one of number, choice, code'),
+        ("kind: number", "kind: essay", 'line 2: "kind" must be one of number, choice, text, code'),
         ("answer: distance / (a + b)", "", 'line 1: "answer" is missing'),
         ("{{ vehicles }}", "{{ vehicle }}", 'line 4: template "meet", text 1: "vehicle" is not'),
         ("{{ vehicles }}", "{vehicles}", 'line 7: template "meet", slots vehicles: nothing uses'),

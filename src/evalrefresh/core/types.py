@@ -34,6 +34,7 @@ class Problem:
     answer: str
     choices: tuple[str, ...] = ()
     shuffled: bool = False
+    accept: tuple[str, ...] = ()
     test: str = ""
     entry_point: str = ""
 

@@ -25,6 +25,8 @@ def item_row(item: Item) -> Json:
         "answer": problem.answer,
         "values": item.values,
     }
+    if problem.accept:
+        row["accept"] = list(problem.accept)
     if problem.test:
         row |= {"test": problem.test, "entry_point": problem.entry_point}
     return row | ({"born": item.born} if item.born else {})
@@ -53,7 +55,7 @@ def dataset_dict(items: Sequence[Item], forms: Sequence[str]) -> Any:
     text = ["id", "template", "form", "kind", "skill", "question", "answer", "born"]
     features = Features(
         dict.fromkeys([*text, "test", "entry_point"], Value("string"))
-        | {"choices": List(Value("string")), "values": Json()}
+        | {"choices": List(Value("string")), "accept": List(Value("string")), "values": Json()}
     )
     rows = [dict.fromkeys(features) | item_row(item) for item in items]
     return DatasetDict(

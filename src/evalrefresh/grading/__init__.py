@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from evalrefresh.core.types import Problem, Verdict
-from evalrefresh.grading import choice, code, number
+from evalrefresh.grading import choice, code, number, text
 from evalrefresh.grading.sandbox import Sandbox
 from evalrefresh.grading.stated import without_thinking
 
@@ -19,7 +19,7 @@ class _Grader(Protocol):
     def is_right(self, problem: Problem, extracted: str, sandbox: Sandbox, /) -> bool: ...
 
 
-_GRADERS: dict[str, _Grader] = {"number": number, "choice": choice, "code": code}
+_GRADERS: dict[str, _Grader] = {"number": number, "choice": choice, "text": text, "code": code}
 
 
 def grade(problem: Problem, reply: str, sandbox: Sandbox) -> Verdict:

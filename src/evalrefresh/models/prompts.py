@@ -16,6 +16,8 @@ _WORKED = (
     "Q: 8 socks make how many pairs?\nA: 8 / 2 = 4\n\n"
     "Q: Of 5 cats and 2 dogs, how many pets?\nA: 5 + 2 = 7\n\n"
 )
+_BRIEF = "Q: What do bees make?\nA: honey\n\nQ: Which planet has the widest rings?\nA: Saturn\n\n"
+_AFTER_LINE = re.compile(r"\S(?=\s*\n)")
 _AFTER_WORKING = re.compile(r"\S(?=\s*\n(\n|Q:))")
 _AFTER_BODY = re.compile(r"(?=\n\S)")
 
@@ -34,6 +36,8 @@ def prompt_for(problem: Problem, *, letters: bool) -> Prompt:
         return Prompt(problem.question.rstrip(), stop=_AFTER_BODY)
     if problem.kind == "number":
         return Prompt(f"{_WORKED}Q: {problem.question}\nA:", stop=_AFTER_WORKING)
+    if problem.kind == "text":
+        return Prompt(f"{_BRIEF}Q: {problem.question}\nA:", stop=_AFTER_LINE)
     # Options that cannot move refer to each other, so they have to be seen together.
     if problem.shuffled and not letters:
         return Prompt(f"Question: {problem.question}\nAnswer:", problem.choices)

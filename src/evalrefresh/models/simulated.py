@@ -51,4 +51,6 @@ def _reply(problem: Problem, right: bool) -> str:
     if problem.kind == "choice":
         at = (problem.choices.index(problem.answer) + (not right)) % len(problem.choices)
         return f"{ascii_uppercase[at]}. {problem.choices[at]}"
+    if problem.kind == "text":
+        return problem.answer if right else f"Anything but {problem.answer}"
     return f"The answer is {Fraction(problem.answer) + (not right)}."

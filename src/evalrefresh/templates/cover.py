@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice
 from random import Random
 
 from evalrefresh.core.types import Problem, Row
+from evalrefresh.templates.options import KeyPositions, key_position, orders
 from evalrefresh.templates.template import Template
 
 POOL = 40
@@ -17,9 +18,6 @@ MAX_MISSES = 300_000
 """How many rows in a row may break a constraint before a template counts as spent."""
 MAX_REPEATS = 5_000
 """The same, for valid rows that give nothing new."""
-
-KeyPositions = Counter[tuple[int, int]]
-"""How often a form's key stands at each position, by (number of options, position)."""
 
 
 class Coverage:
@@ -60,10 +58,6 @@ def valid_rows(template: Template, rng: Random) -> Iterator[Row]:
 def marks(problem: Problem) -> set[str]:
     """What history remembers of a problem: its identity, and that of its question alone."""
     return {problem.identity, replace(problem, choices=()).identity}
-
-
-def key_position(problem: Problem) -> tuple[int, int]:
-    return len(problem.choices), problem.choices.index(problem.answer)
 
 
 class _Entry:
@@ -115,8 +109,8 @@ class Drawer:
         """A new question beats an old one with other options. Used-up rows leave the pool."""
         fallback = None
         for entry in sorted(self._pool, key=lambda e: self._coverage.gain(e.row), reverse=True):
-            orders = self._orders(entry.problem, keys) if entry.problem else iter(())
-            problem = next(filter(self._is_new, orders), None)
+            shown = orders(entry.problem, self._rng, keys, self._own_keys) if entry.problem else ()
+            problem = next(filter(self._is_new, shown), None)
             if problem is None:
                 self._pool.remove(entry)
             elif self._is_new(replace(problem, choices=())):
@@ -124,15 +118,3 @@ class Drawer:
             else:
                 fallback = fallback or (entry.row, problem)
         return fallback
-
-    def _orders(self, problem: Problem, keys: KeyPositions) -> Iterator[Problem]:
-        if not problem.shuffled:
-            yield problem
-            return
-        count = len(problem.choices)
-        others = [choice for choice in problem.choices if choice != problem.answer]
-        self._rng.shuffle(others)
-        positions = self._rng.sample(range(count), count)
-        for at in sorted(positions, key=lambda at: (keys[count, at], self._own_keys[count, at])):
-            for order in permutations(others):
-                yield replace(problem, choices=(*order[:at], problem.answer, *order[at:]))

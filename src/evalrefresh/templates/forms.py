@@ -8,7 +8,8 @@ from random import Random
 
 from evalrefresh.core.names import ORIGINAL
 from evalrefresh.core.types import Item, Problem, Row, canonical
-from evalrefresh.templates.cover import Drawer, KeyPositions, key_position, marks
+from evalrefresh.templates.cover import Drawer, marks
+from evalrefresh.templates.options import KeyPositions, key_position
 from evalrefresh.templates.template import Template
 
 
@@ -52,7 +53,7 @@ class FormFiller:
 
     def _item(self, template: Template, form: str, row: Row, problem: Problem) -> Item:
         # Keyed, because a plain hash of a templated item can be guessed.
-        content = (problem.question, problem.choices, problem.answer, problem.test)
+        content = (problem.question, problem.choices, problem.answer, problem.accept, problem.test)
         name = self._keyed("id", template.id, content).hex()[:16]
         values = template.values(row)
         return Item(name, template.id, template.skill, form, self._born, problem, values, row)

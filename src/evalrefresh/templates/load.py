@@ -85,7 +85,18 @@ def _parse(document: yamlfile.Document, at: yamlfile.Location, data: Any) -> Tem
         if slot not in used:
             raise template.error(("slots", slot), f"nothing uses it. Show it as {{{{ {slot} }}}}")
     # A slip in any wording should show now, not in the quarter that first draws it.
-    template.original()
+    _compare_with_published(template)
     for wording in range(1, len(template.wordings)):
         template.render((wording, *template.original_row[1:]))
     return template
+
+
+def _compare_with_published(template: Template) -> None:
+    original, published = template.original(), template.published
+    for key in ("question", "answer") if published else ():
+        if getattr(original, key).split() != getattr(published, key).split():
+            raise template.error(
+                ("original", key),
+                f"the slots' original values give another {key}. Mend the template, or update "
+                '"original" if the change is meant',
+            )

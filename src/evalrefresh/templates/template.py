@@ -12,6 +12,7 @@ from evalrefresh.core.types import Json, Problem, Row, digest
 from evalrefresh.core.yamlfile import Location
 from evalrefresh.templates.expression import Expression, Scope
 from evalrefresh.templates.slots import Slot, check_name, parse_slot
+from evalrefresh.templates.table import Table
 from evalrefresh.templates.text import Text
 from evalrefresh.templates.values import Fault, to_json
 
@@ -26,20 +27,32 @@ Label = Annotated[str, Field(min_length=1, max_length=200)]
 Strings = Annotated[list[str], BeforeValidator(_listed)]
 
 
-class Spec(BaseModel):
-    """The keys that templates of every kind have."""
-
+class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
-    id: Label
-    kind: str
-    skill: Label = "general"
-    reserve: bool = False
-    text: Annotated[Strings, Field(min_length=1)]
-    slots: Annotated[dict[str, Any], Field(max_length=MAX_SLOTS)] = {}
-    let: Annotated[dict[str, str], Field(max_length=MAX_SLOTS)] = {}
-    require: Strings = []
+
+class Published(Strict):
+    question: str
     answer: str
+
+
+class Spec(Strict):
+    """The keys that templates of every kind have."""
+
+    id: Label = Field(description="Unique in the workspace. Not private: the ledger names it.")
+    kind: str
+    skill: Label = Field("general", description="A reserve replaces a template of its own skill.")
+    reserve: bool = Field(False, description="Wait until a live template has to give way.")
+    text: Strings = Field(min_length=1, description="The question in Jinja, or several wordings.")
+    slots: dict[str, Any] = Field({}, max_length=MAX_SLOTS, description="What varies, by name.")
+    let: dict[str, Any] = Field(
+        {}, max_length=MAX_SLOTS, description="Derived values: expressions or decision tables."
+    )
+    require: Strings = Field([], description="Expressions that every variant must satisfy.")
+    answer: str = Field(description="The key. For a number an expression, otherwise Jinja.")
+    original: Published | None = Field(
+        None, description="The item as published, which the slots' first values must reproduce."
+    )
 
 
 @dataclass(frozen=True)
@@ -47,7 +60,7 @@ class Part:
     """A text or an expression, and where in its template it stands."""
 
     at: Location
-    rule: Text | Expression
+    rule: Text | Expression | Table
     slots: frozenset[str]
     """The slots that it depends on, also through derived values."""
 
@@ -61,9 +74,10 @@ class Template:
         self.id, self.kind, self.skill = str(spec.id), str(spec.kind), str(spec.skill)
         self.reserve = spec.reserve
         # Only keys that the author wrote count, so a key added later leaves versions as they are.
-        written = spec.model_dump(exclude_unset=True, exclude={"reserve"})
+        written = spec.model_dump(exclude_unset=True, exclude={"reserve", "original"})
         self.version = digest([written, list(spec.slots)])[:16]
         self.where = where
+        self.published = spec.original
         self.slots: dict[str, Slot] = {}
         for name, data in spec.slots.items():
             with self.blaming("slots", name):
@@ -84,7 +98,10 @@ class Template:
                 check_name(name)
                 if name in self.slots:
                     raise Fault("a slot has this name too. Rename one")
-            steps.append((name, self.parse(Expression, source, "let", name)))
+                if not isinstance(source, str | list):
+                    raise Fault("write a derived value as an expression, or a list of rules")
+            parser = Expression if isinstance(source, str) else Table
+            steps.append((name, self.parse(parser, source, "let", name)))
             self._sources[name] = steps[-1][1].slots
         earliest = 0
         for number, source in enumerate(spec.require):
@@ -105,13 +122,25 @@ class Template:
         except Fault as fault:
             raise self.error(at, str(fault)) from None
 
-    def parse(self, parser: type[Text | Expression], source: str, *at: str | int) -> Part:
+    def parse(self, parser: type[Text | Expression | Table], source: Any, *at: str | int) -> Part:
         with self.blaming(*at):
             rule = parser(source)
             if unknown := sorted(rule.names - set(self._sources)):
                 raise Fault(f'"{unknown[0]}" is not a slot or a value derived above')
         self.parts.append(Part(at, rule, slots_of(self._sources[name] for name in rule.names)))
         return self.parts[-1]
+
+    def require_shown(self, answer: Part, *also_shown: Part) -> None:
+        """A slot that moves the key but not the question would give one question several keys."""
+        shown = slots_of(part.slots for part in also_shown)
+        for wording in self.wordings:
+            for name in sorted(answer.slots - wording.slots - shown):
+                if len(self.slots[name].values) > 1:
+                    raise self.error(
+                        wording.at,
+                        f'the answer depends on the slot "{name}", which this text does not '
+                        f"show, so one question would have several keys. Add {{{{ {name} }}}}",
+                    )
 
     def evaluate(self, part: Part, scope: Scope) -> Any:
         try:

@@ -10,7 +10,7 @@ from typing import Any
 from evalrefresh.core.yamlfile import Plain
 
 MAX_BITS = 1024
-MAX_LENGTH = 20_000
+MAX_LENGTH = 100_000
 
 Number = int | Fraction
 

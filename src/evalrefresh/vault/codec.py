@@ -1,6 +1,7 @@
 """Releases and attempts as stored JSON. Stored fields are a promise: add, but never change."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from evalrefresh.core.types import Attempt, History, Item, Json, Problem, Release, Tenure
 
@@ -46,8 +47,12 @@ def _encode_item(item: Item) -> Json:
     return vars(item) | {"problem": vars(item.problem)}
 
 
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
 def _decode_item(stored: Json) -> Item:
-    problem = Problem(**stored["problem"] | {"choices": tuple(stored["problem"]["choices"])})
+    problem = Problem(**{key: _frozen(value) for key, value in stored["problem"].items()})
     fields: Json = stored | {"problem": problem, "row": tuple(stored["row"])}
     return Item(**fields)
 

@@ -35,6 +35,7 @@ class ChoiceTemplate(Template):
         self._shuffle = spec.shuffle
         self._answer = self.parse(Text, spec.answer, "answer")
         self._choices = [self.parse(Text, c, "choices", n) for n, c in enumerate(spec.choices)]
+        self.require_shown(self._answer, *self._choices)
 
     def problem(self, question: str, scope: Scope) -> Problem | None:
         choices = tuple(self.evaluate(part, scope).strip() for part in self._choices)

@@ -14,14 +14,7 @@ class NumberTemplate(Template):
     def __init__(self, spec: Spec, where: Callable[[Location], str]) -> None:
         super().__init__(spec, where)
         self._answer = self.parse(Expression, spec.answer, "answer")
-        for wording in self.wordings:
-            for name in sorted(self._answer.slots - wording.slots):
-                if len(self.slots[name].values) > 1:
-                    raise self.error(
-                        wording.at,
-                        f'the answer depends on the slot "{name}", which this text does not '
-                        f"show, so one question would have several keys. Add {{{{ {name} }}}}",
-                    )
+        self.require_shown(self._answer)
 
     def problem(self, question: str, scope: Scope) -> Problem:
         answer = self.evaluate(self._answer, scope)

@@ -1,0 +1,1 @@
+"""Users' files in: from rows to records, and from records to templates. Internal."""

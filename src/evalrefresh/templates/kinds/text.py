@@ -1,0 +1,32 @@
+"""Problems whose answer is a word or a short phrase."""
+
+from collections.abc import Callable
+
+from pydantic import Field
+
+from evalrefresh.core.types import Problem
+from evalrefresh.core.yamlfile import Location
+from evalrefresh.templates.expression import Scope
+from evalrefresh.templates.template import Spec, Strings, Template
+from evalrefresh.templates.text import Text
+
+
+class TextSpec(Spec):
+    accept: Strings = Field([], description="Other answers that count as right.")
+
+
+class TextTemplate(Template):
+    spec_type = TextSpec
+
+    def __init__(self, spec: TextSpec, where: Callable[[Location], str]) -> None:
+        super().__init__(spec, where)
+        self._answer = self.parse(Text, spec.answer, "answer")
+        self._accept = [self.parse(Text, text, "accept", n) for n, text in enumerate(spec.accept)]
+        self.require_shown(self._answer)
+
+    def problem(self, question: str, scope: Scope) -> Problem:
+        if not (answer := self.evaluate(self._answer, scope).strip()):
+            raise self.error(self._answer.at, "the answer is empty")
+        others = (self.evaluate(part, scope).strip() for part in self._accept)
+        accept = tuple(dict.fromkeys(other for other in others if other not in ("", answer)))
+        return Problem(self.kind, question.strip(), answer, accept=accept)
