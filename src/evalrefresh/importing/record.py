@@ -46,4 +46,4 @@ class Static:
 
 def literal(text: str) -> str:
     """Template text that renders as `text`, whatever braces it holds and whatever follows it."""
-    return re.sub(r"\{(?=[{%#]|\Z)|\r", lambda found: f"{{{{ {found[0]!r} }}}}", text)
+    return re.sub(r"\{(?=[{%#\r]|\Z)|\r", lambda found: f"{{{{ {found[0]!r} }}}}", text)
