@@ -84,7 +84,7 @@ class Template:
                 self.slots[name] = parse_slot(name, data, self.slots)
         self.parts: list[Part] = []
         self._sources = {name: frozenset([name]) for name in self.slots}
-        self._steps = self._parse_steps(spec)
+        self.steps = self._parse_steps(spec)
         self.wordings = [self.parse(Text, text, "text", n) for n, text in enumerate(spec.text)]
         self.sizes = (len(self.wordings), *(len(slot.values) for slot in self.slots.values()))
         self.original_row: Row = (0, *(slot.original for slot in self.slots.values()))
@@ -153,7 +153,7 @@ class Template:
         if len(set(zip(self._families, row[1:], strict=True))) < len(self._families):
             return ("slots",)
         scope = self._slot_values(row)
-        for name, part in self._steps:
+        for name, part in self.steps:
             try:
                 value = self.evaluate(part, scope)
             except ZeroDivisionError:

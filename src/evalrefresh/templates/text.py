@@ -13,6 +13,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from evalrefresh.templates.expression import Scope
+from evalrefresh.templates.spelling import commas, words
 from evalrefresh.templates.values import (
     FUNCTIONS,
     MAX_LENGTH,
@@ -51,6 +52,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {**FUNCTIONS, "range": _range}
 _FILTERS: dict[str, Callable[..., Any]] = {
     **{name: FUNCTIONS[name] for name in ("abs", "int", "max", "min", "round", "sum")},
     "capitalize": lambda value: show(value).capitalize(),
+    "commas": commas,
     "first": lambda values: values[0],
     "join": _join,
     "last": lambda values: values[-1],
@@ -63,6 +65,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "title": lambda value: jinja2.filters.do_title(show(value)),
     "trim": lambda value: show(value).strip(),
     "upper": lambda value: show(value).upper(),
+    "words": words,
 }
 _ALLOWED = (
     *(nodes.Template, nodes.Output, nodes.TemplateData, nodes.If, nodes.For, nodes.CondExpr),
