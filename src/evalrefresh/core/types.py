@@ -37,6 +37,24 @@ class Problem:
     accept: tuple[str, ...] = ()
     test: str = ""
     entry_point: str = ""
+    groups: tuple[int, ...] = ()
+    """For each position a group, within which options may trade places. Empty if all may."""
+    together: bool = False
+    """Whether the question or an option makes sense only with all the options in view."""
+
+    @property
+    def key_places(self) -> tuple[int, ...]:
+        """The positions that a choice problem's key may take."""
+        at = self.choices.index(self.answer)
+        if not self.shuffled:
+            return (at,)
+        groups = self.groups or (0,) * len(self.choices)
+        return tuple(place for place, group in enumerate(groups) if group == groups[at])
+
+    @property
+    def key_rank(self) -> int:
+        """Which of those positions it has, from 0."""
+        return self.key_places.index(self.choices.index(self.answer))
 
     @property
     def identity(self) -> str:

@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from evalrefresh.core.types import Problem
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to a prompt. Stored attempts are then not reused."""
 
 # One for each operation. Small models copy the shape of the last example, so each has one step.
@@ -38,8 +38,8 @@ def prompt_for(problem: Problem, *, letters: bool) -> Prompt:
         return Prompt(f"{_WORKED}Q: {problem.question}\nA:", stop=_AFTER_WORKING)
     if problem.kind == "text":
         return Prompt(f"{_BRIEF}Q: {problem.question}\nA:", stop=_AFTER_LINE)
-    # Options that cannot move refer to each other, so they have to be seen together.
-    if problem.shuffled and not letters:
+    # An author who fixes the order may do so because the options refer to each other.
+    if problem.shuffled and not (problem.together or letters):
         return Prompt(f"Question: {problem.question}\nAnswer:", problem.choices)
     labels = tuple(ascii_uppercase[: len(problem.choices)])
     listed = "".join(f"{a}. {b}\n" for a, b in zip(labels, problem.choices, strict=True))

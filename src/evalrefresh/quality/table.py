@@ -72,23 +72,27 @@ def _unfilled_slots(item: Item) -> int:
 
 
 def _key_crowding(candidate: Release) -> dict[str, int]:
-    """For each choice item, by how many the keys at its position exceed what its form allows."""
+    """For each choice item, by how many the keys at its position exceed what its form allows.
+
+    Keys are compared with those that have as many places to take, so one that cannot move is
+    never in excess.
+    """
     groups: dict[tuple[str, int], list[Item]] = {}
     for item in candidate.items:
         problem, tenure = item.problem, candidate.templates.get(item.template)
         if problem.shuffled and problem.answer in problem.choices and tenure and not tenure.static:
-            groups.setdefault((item.form, len(problem.choices)), []).append(item)
+            groups.setdefault((item.form, len(problem.key_places)), []).append(item)
     return {
         name: excess
-        for (_, options), items in groups.items()
-        for name, excess in _excess(items, options).items()
+        for (_, places), items in groups.items()
+        for name, excess in _excess(items, places).items()
     }
 
 
-def _excess(items: Sequence[Item], options: int) -> dict[str, int]:
+def _excess(items: Sequence[Item], places: int) -> dict[str, int]:
     # An even share, plus the two standard deviations that chance alone would give.
-    even = len(items) / options
-    allowed = math.ceil(even + 2 * math.sqrt(even * (1 - 1 / options)))
-    positions = {item.id: item.problem.choices.index(item.problem.answer) for item in items}
+    even = len(items) / places
+    allowed = math.ceil(even + 2 * math.sqrt(even * (1 - 1 / places)))
+    positions = {item.id: item.problem.key_rank for item in items}
     counts = Counter(positions.values())
     return {name: max(counts[position] - allowed, 0) for name, position in positions.items()}

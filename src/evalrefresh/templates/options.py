@@ -1,19 +1,24 @@
 """The orders in which a choice problem's options may be shown."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import permutations
 from random import Random
 
 from evalrefresh.core.types import Problem
 
 KeyPositions = Counter[tuple[int, int]]
-"""How often the key stands at each position, by (number of options, position)."""
+"""How often the key stands at each position, by (number that it may take, which of them)."""
 
 
 def key_position(problem: Problem) -> tuple[int, int]:
-    return len(problem.choices), problem.choices.index(problem.answer)
+    return len(problem.key_places), problem.key_rank
+
+
+def count_orders(problem: Problem) -> int:
+    """How many orders are allowed, the given one among them."""
+    return math.prod(math.factorial(len(group)) for group in _groups(problem))
 
 
 def orders(
@@ -23,10 +28,52 @@ def orders(
     if not problem.shuffled:
         yield problem
         return
+    places = problem.key_places
+    for rank in _by_need(len(places), rng, on_form, in_template):
+        for number in _shuffled_range(count_orders(problem) // len(places), rng):
+            yield replace(problem, choices=_order(problem, places[rank], number))
+
+
+def _groups(problem: Problem) -> list[list[int]]:
+    """The positions, split into those whose options may trade places."""
     count = len(problem.choices)
-    others = [choice for choice in problem.choices if choice != problem.answer]
-    rng.shuffle(others)
-    positions = rng.sample(range(count), count)
-    for at in sorted(positions, key=lambda at: (on_form[count, at], in_template[count, at])):
-        for order in permutations(others):
-            yield replace(problem, choices=(*order[:at], problem.answer, *order[at:]))
+    labels = (problem.groups or [0] * count) if problem.shuffled else range(count)
+    return [[at for at in range(count) if labels[at] == label] for label in dict.fromkeys(labels)]
+
+
+def _by_need(
+    count: int, rng: Random, on_form: KeyPositions, in_template: KeyPositions
+) -> list[int]:
+    """The key's possible ranks, those first that keep the form and the template even.
+
+    A form uses each rank once a lap. All forms go round one ring from different starts, so no
+    template is left with the same rank free on every form. Each lap has its own ring, so that a
+    form's keys follow no one pattern.
+    """
+    lap = min(on_form[count, rank] for rank in range(count))
+    ring = Random(lap).sample(range(count), count)
+    is_next = {rank: on_form[count, ring[at - 1]] > lap for at, rank in enumerate(ring)}
+    return sorted(
+        rng.sample(range(count), count),
+        key=lambda rank: (on_form[count, rank], not is_next[rank], in_template[count, rank]),
+    )
+
+
+def _shuffled_range(total: int, rng: Random) -> Iterator[int]:
+    moved: dict[int, int] = {}  # Fisher-Yates, holding only what has moved: 13 options give 12!.
+    for first in range(total):
+        pick = rng.randrange(first, total)
+        number, moved[pick] = moved.get(pick, pick), moved.get(first, first)
+        yield number
+
+
+def _order(problem: Problem, key_at: int, number: int) -> tuple[str, ...]:
+    """The `number`th of the orders that have the key at `key_at`."""
+    shown = {key_at: problem.answer}
+    for group in _groups(problem):
+        left = [problem.choices[at] for at in group if problem.choices[at] != problem.answer]
+        for at in group:
+            if at != key_at:
+                number, pick = divmod(number, len(left))
+                shown[at] = left.pop(pick)
+    return tuple(shown[at] for at in range(len(shown)))

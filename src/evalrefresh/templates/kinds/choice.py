@@ -1,6 +1,5 @@
 """Problems with options, of which exactly one is right."""
 
-import re
 from collections.abc import Callable
 from typing import Annotated
 
@@ -9,22 +8,16 @@ from pydantic import Field
 from evalrefresh.core.types import Problem
 from evalrefresh.core.yamlfile import Location
 from evalrefresh.templates.expression import Scope
+from evalrefresh.templates.references import Layout, layout
 from evalrefresh.templates.template import Spec, Template
 from evalrefresh.templates.text import Text
 
-# "All of the above" and "Both A and B" mean something else once the options move.
-_REFERS_TO_OPTIONS = re.compile(
-    r"(?i:\b(the|all) (above|below|preceding|previous|foregoing|former|latter)\b"
-    r"|\b(options?|answers?|choices?) \(?[a-z1-9]\b"
-    r"|\b(both|neither|either) \(?[a-h]\)? n?(and|or)\b"
-    r"|^\(?[a-h]\)?(, | and | or | & )\(?[a-h]\b)"
-    r"|\b[A-H]\)?(,| and| or| nor| &) \(?[A-H]\b"
-)
-
 
 class ChoiceSpec(Spec):
-    choices: Annotated[list[str], Field(min_length=2, max_length=26)]
-    shuffle: bool = True
+    choices: Annotated[list[str], Field(min_length=2, max_length=26)] = Field(
+        description="The options, in Jinja. Those that refer to others keep their meaning."
+    )
+    shuffle: bool = Field(True, description="Whether variants may show the options reordered.")
 
 
 class ChoiceTemplate(Template):
@@ -50,5 +43,5 @@ class ChoiceTemplate(Template):
                 f"the answer is not one of the {len(choices)} options. Give the right option's "
                 "text, not its letter",
             )
-        shuffled = self._shuffle and not any(map(_REFERS_TO_OPTIONS.search, choices))
-        return Problem(self.kind, question.strip(), answer, choices, shuffled)
+        free = layout(question, choices) if self._shuffle else Layout(False, (), True)
+        return Problem(self.kind, question.strip(), answer, choices, **vars(free))

@@ -1,7 +1,12 @@
 """Problems that ask for the body of a Python function, in HumanEval's shape."""
 
+import ast
+import re
 import textwrap
+import warnings
 from collections.abc import Callable
+
+from pydantic import Field
 
 from evalrefresh.core.types import Problem
 from evalrefresh.core.yamlfile import Location
@@ -11,8 +16,8 @@ from evalrefresh.templates.text import Text
 
 
 class CodeSpec(Spec):
-    entry_point: str
-    test: str
+    entry_point: str = Field(description="The name of the function to complete, in Jinja.")
+    test: str = Field(description="Python that defines check(candidate), in Jinja.")
 
 
 class CodeTemplate(Template):
@@ -26,13 +31,28 @@ class CodeTemplate(Template):
 
     def problem(self, question: str, scope: Scope) -> Problem:
         entry_point = self.evaluate(self._entry_point, scope).strip()
-        if not entry_point.isidentifier() or f"def {entry_point}(" not in question:
+        if not (entry_point.isidentifier() and re.search(rf"def +{entry_point} *\(", question)):
             raise self.error(self._entry_point.at, "the text defines no function of this name")
-        body = textwrap.dedent(self.evaluate(self._answer, scope)).strip("\n")
-        return Problem(
-            self.kind,
-            question.strip() + "\n",
-            textwrap.indent(body, "    ") + "\n",
-            test=self.evaluate(self._test, scope),
-            entry_point=entry_point,
-        )
+        question, body = fitted(question, self.evaluate(self._answer, scope))
+        test = self.evaluate(self._test, scope)
+        return Problem(self.kind, question, body, test=test, entry_point=entry_point)
+
+
+def fitted(question: str, body: str) -> tuple[str, str]:
+    """A prompt and a body that join into a program. Those that do already stay as they are."""
+    is_indented = re.match(r"(\s*\n)?[ \t]+\S", body)
+    for prompt in (question, question + "\n") if is_indented else ():
+        if (prompt.endswith("\n") or body[0] in "\r\n") and _parses(prompt + body):
+            return prompt, body
+    return question.strip() + "\n", textwrap.indent(
+        textwrap.dedent(body).strip("\n"), "    "
+    ) + "\n"
+
+
+def _parses(program: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # A SyntaxWarning would quote the line.
+            ast.parse(program)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
