@@ -1,17 +1,25 @@
 """Templates: parse, render and cover. Internal."""
 
-from evalrefresh.templates.cover import marks
+from evalrefresh.templates.cover import count_variants, marks
 from evalrefresh.templates.forms import FormFiller
 from evalrefresh.templates.kinds import KINDS
 from evalrefresh.templates.load import load_templates, parse_sources, read_sources
+from evalrefresh.templates.rows import valid_rows
+from evalrefresh.templates.tally import coverage
 from evalrefresh.templates.template import Template
+from evalrefresh.templates.unmet import first_valid_row, unmet_constraint
 
 __all__ = [
     "KINDS",
     "FormFiller",
     "Template",
+    "count_variants",
+    "coverage",
+    "first_valid_row",
     "load_templates",
     "marks",
     "parse_sources",
     "read_sources",
+    "unmet_constraint",
+    "valid_rows",
 ]

@@ -1,63 +1,75 @@
-"""Choosing variants: valid rows that cover the most pairs of slot values not yet covered."""
+"""Choosing variants: valid rows that cover the most tuples of slot values not yet covered."""
 
-import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import islice
 from random import Random
 
 from evalrefresh.core.types import Problem, Row
 from evalrefresh.templates.options import KeyPositions, key_position, orders
+from evalrefresh.templates.rows import valid_rows
 from evalrefresh.templates.template import Template
 
 POOL = 40
 """How many valid rows compete for each place."""
-MAX_MISSES = 300_000
-"""How many rows in a row may break a constraint before a template counts as spent."""
 MAX_REPEATS = 5_000
-"""The same, for valid rows that give nothing new."""
+"""How many valid rows in a row may give nothing new before a template counts as spent."""
 
 
 class Coverage:
-    """The slot values, and pairs of them, that some rows hold. The wording counts as a slot."""
+    """The tuples of slot values that some rows hold. The wording counts as a slot."""
 
-    def __init__(self, rows: Iterable[Row] = ()) -> None:
-        self._seen: set[tuple[tuple[int, int], ...]] = set()
+    def __init__(self, strength: int, rows: Iterable[Row] = ()) -> None:
+        self._strength, self._count = strength, 0
+        self._holders: dict[tuple[int, int], int] = {}  # Each value's rows, as a set of bits.
         for row in rows:
             self.add(row)
 
     def add(self, row: Row) -> None:
-        self._seen.update(combinations(enumerate(row), 1), combinations(enumerate(row), 2))
+        for cell in enumerate(row):
+            self._holders[cell] = self._holders.get(cell, 0) | 1 << self._count
+        self._count += 1
 
-    def gain(self, row: Row) -> tuple[int, ...]:
-        """The pairs that `row` would add, then the single values."""
-        return tuple(len(set(combinations(enumerate(row), n)) - self._seen) for n in (2, 1))
-
-
-def valid_rows(template: Template, rng: Random) -> Iterator[Row]:
-    """The rows that meet the constraints, each once, in random order."""
-    total = math.prod(template.sizes)
-    moved: dict[int, int] = {}  # Fisher-Yates over range(total), holding only what has moved.
-    misses = 0
-    for first in range(total):
-        pick = rng.randrange(first, total)
-        number, moved[pick] = moved.get(pick, pick), moved.get(first, first)
-        indexes = []
-        for size in template.sizes:
-            number, index = divmod(number, size)
-            indexes.append(index)
-        if not isinstance(template.scope(row := tuple(indexes)), tuple):
-            misses = 0
-            yield row
-        elif (misses := misses + 1) > MAX_MISSES:
-            return
+    def repeats(self, row: Row) -> tuple[int, ...]:
+        """How many of the tuples in `row` are held already, by size from the largest down."""
+        # Tuples are counted by the rows that hold them, not listed: 100 slots have 161,700 triples.
+        held: list[dict[int, int]] = [{-1: 1}, *({} for _ in range(self._strength))]
+        for cell in enumerate(row):
+            if holders := self._holders.get(cell):
+                for size in range(self._strength, 0, -1):
+                    for rows, count in held[size - 1].items():
+                        if common := rows & holders:
+                            held[size][common] = held[size].get(common, 0) + count
+        return tuple(sum(counts.values()) for counts in held[:0:-1])
 
 
 def marks(problem: Problem) -> set[str]:
     """What history remembers of a problem: its identity, and that of its question alone."""
     return {problem.identity, replace(problem, choices=()).identity}
+
+
+def count_variants(template: Template, most: int) -> int:
+    """How many items other than the original `template` can give, counting up to `most`."""
+    rng, original = Random(0), template.original()
+    seen, repeats = {_content(original)}, 0
+    rendered = set()
+    for row in valid_rows(template, rng):
+        before = len(seen)
+        if (problem := template.render(row)) and _content(problem) not in rendered:
+            rendered.add(_content(problem))
+            shown = orders(problem, rng, Counter(), Counter())
+            seen.update(map(_content, islice(shown, most + 1)))
+        repeats = 0 if len(seen) > before else repeats + 1
+        if len(seen) > most or repeats > MAX_REPEATS:
+            break
+    return min(len(seen) - 1, most)
+
+
+def _content(problem: Problem) -> tuple[str, tuple[str, ...]]:
+    """What `identity` is the digest of."""
+    return problem.question, problem.choices
 
 
 class _Entry:
@@ -77,9 +89,17 @@ class Drawer:
     It leaves `used` as it is: a template that runs out halfway has then spent nothing.
     """
 
-    def __init__(self, template: Template, rng: Random, used: set[str], past: Iterable[Row] = ()):
+    def __init__(
+        self,
+        template: Template,
+        rng: Random,
+        used: set[str],
+        past: Iterable[Row] = (),
+        *,
+        strength: int = 2,
+    ) -> None:
         self._template, self._rng, self._used = template, rng, used
-        self._coverage = Coverage([template.original_row, *past])
+        self._coverage = Coverage(strength, [template.original_row, *past])
         self._rows = valid_rows(template, rng)
         self._pool: list[_Entry] = []
         self._drawn = marks(template.original())
@@ -108,7 +128,7 @@ class Drawer:
     def _best(self, keys: KeyPositions) -> tuple[Row, Problem] | None:
         """A new question beats an old one with other options. Used-up rows leave the pool."""
         fallback = None
-        for entry in sorted(self._pool, key=lambda e: self._coverage.gain(e.row), reverse=True):
+        for entry in sorted(self._pool, key=lambda e: self._coverage.repeats(e.row)):
             shown = orders(entry.problem, self._rng, keys, self._own_keys) if entry.problem else ()
             problem = next(filter(self._is_new, shown), None)
             if problem is None:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Mapping
+from copy import copy
 from fractions import Fraction
 from typing import Any
 
@@ -35,7 +36,10 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
 
 
 class Expression:
-    """A parsed expression. `names` holds the slots and derived values that it reads."""
+    """A parsed expression. `names` holds the slots and derived values that it reads.
+
+    `source` is its text on one line, and `tree` its syntax.
+    """
 
     def __init__(self, source: str) -> None:
         if len(source) > MAX_CHARACTERS:
@@ -43,11 +47,19 @@ class Expression:
         if "#" in source and not set(source) & set("'\""):
             raise Fault('an expression cannot hold a comment. Move the "#" outside the quotes')
         self.names: set[str] = set()
+        self.source = source.strip().replace("\n", " ")
         try:
-            tree = ast.parse(source.strip().replace("\n", " "), mode="eval")
+            self.tree = ast.parse(self.source, mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise Fault("this is not an expression. Write it like (a + b) * 2") from None
-        self._evaluate = self._build(tree.body, 0)
+        self._evaluate = self._build(self.tree, 0)
+
+    def piece(self, node: ast.expr) -> "Expression":
+        """A branch of `tree` as an expression of its own, with the whole one's `source`."""
+        piece = copy(self)
+        piece.names, piece.tree = set(), node
+        piece._evaluate = piece._build(node, 0)
+        return piece
 
     def __call__(self, scope: Scope) -> Any:
         """Evaluate. Division by zero is left to the caller, for whom it means an invalid row."""

@@ -6,21 +6,30 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from random import Random
 
-from evalrefresh.core.names import ORIGINAL
+from evalrefresh.core.names import ORIGINAL, form_names
 from evalrefresh.core.types import Item, Problem, Row, canonical
 from evalrefresh.templates.cover import Drawer, marks
-from evalrefresh.templates.options import KeyPositions, key_position
+from evalrefresh.templates.options import KeyPositions, key_position, orders
 from evalrefresh.templates.template import Template
 
 
 class FormFiller:
-    """Makes the items of one release. The same secret and calls give the same items."""
+    """Makes the items of one release. The same secret and calls give the same items.
+
+    Variants prefer the pairs of slot values that no past row holds, or at `strength` 3 the triples.
+    """
 
     def __init__(
-        self, forms: Sequence[str], secret: bytes, *, born: str | None, used: Iterable[str] = ()
+        self,
+        forms: Sequence[str],
+        secret: bytes,
+        *,
+        born: str | None,
+        used: Iterable[str] = (),
+        strength: int = 2,
     ) -> None:
         self.forms, self._secret, self._born = forms, secret, born
-        self.used = set(used)
+        self.used, self._strength = set(used), strength
         self._keys: dict[str, KeyPositions] = {form: Counter() for form in forms}
 
     def keep(self, items: Iterable[Item]) -> None:
@@ -36,7 +45,7 @@ class FormFiller:
     def variants(self, template: Template, past: Iterable[Row] = ()) -> list[Item] | None:
         """One new item for each form, or None if the template has too few variants left."""
         rng = Random(self._keyed("rows", template.id))
-        drawer = Drawer(template, rng, self.used, past)
+        drawer = Drawer(template, rng, self.used, past, strength=self._strength)
         items = {}
         # Rows drawn first are the most novel, so no form may always get the first.
         for form in rng.sample(self.forms, len(self.forms)):
@@ -45,6 +54,25 @@ class FormFiller:
             items[form] = self._item(template, form, *drawn)
         self.keep(items.values())
         return [items[form] for form in self.forms]
+
+    def covering(self, template: Template, strength: int) -> list[Item]:
+        """The template's whole covering array, one form to a row. It ignores and spends nothing.
+
+        Rows may hold the original's values. An array that would be huge is an `InputError`.
+        """
+        from evalrefresh.templates.covering.build import covering_array
+
+        rng = Random(self._keyed("cover", template.id))
+        rows = covering_array(template, strength, rng)
+        keys: KeyPositions = Counter()
+        items = []
+        for form, (row, problem) in zip(form_names(len(rows)), rows, strict=True):
+            # A template with one row has no variant, and gives its original as it is.
+            shown = next(orders(problem, rng, keys, keys)) if len(rows) > 1 else problem
+            if shown.shuffled:
+                keys[key_position(shown)] += 1
+            items.append(self._item(template, form, row, shown))
+        return items
 
     def static(self, template: Template) -> list[Item]:
         """The original on every form."""
