@@ -12,6 +12,8 @@ rotation:
   share: 0.25
   # After this many quarters in service, a template gives way to a reserve of its skill.
   max_template_age: 20
+  # New variants prefer the pairs (2) or triples (3) of slot values that no release has held.
+  strength: 2
 
 gate:
   # The upper 95% bound on the standard deviation of form scores may not exceed this.
@@ -24,6 +26,12 @@ sandbox:
   isolation: auto
   # Processor time for one solution and its tests.
   seconds: 5
+
+drafting:
+  # Local models, set like those below, that `evalrefresh draft` may show your items to.
+  # The author writes templates. The solver, by default the same model, checks their keys.
+  author:
+  solver:
 
 mlflow:
   # A tracking server's address. Empty means mlflow.db in this folder.

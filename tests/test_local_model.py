@@ -9,6 +9,8 @@ import yaml
 from evalrefresh.models.prompts import Prompt
 from evalrefresh.steps.workspace import Workspace
 
+from .support import write_yaml
+
 pytestmark = pytest.mark.real_model
 
 
@@ -87,3 +89,12 @@ def test_a_folder_that_is_no_model_is_bad_input(small):
     (small.root / "weights").mkdir()
     small.set(panel=["m"], models={"m": {"backend": "local", "model": "weights"}})
     assert 'Cannot load the model "m"' in small.run("refresh", status=2).stderr
+
+
+def test_a_real_model_that_writes_no_usable_draft_leaves_none(starter, tmp_path):
+    static = {"id": "t", "kind": "number", "text": "How many legs do 3 dogs have?", "answer": "12"}
+    folder = write_yaml(tmp_path / "suite" / "t.yaml", static).parent
+    model = {"backend": "local", "model": "HuggingFaceTB/SmolLM2-135M-Instruct", "max_tokens": 8}
+    starter.set(drafting={"author": model})
+    assert list(starter.json("draft", folder)["rejected"]) == ["t"]
+    assert [path.name for path in folder.iterdir()] == ["t.yaml"]

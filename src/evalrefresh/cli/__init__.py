@@ -2,7 +2,7 @@
 
 import typer
 
-from evalrefresh.cli import audit, authoring, releases, workspace
+from evalrefresh.cli import audit, authoring, importing, releases, suites, workspace
 
 app = typer.Typer(
     help="Keep LLM eval sets fresh, private and comparable.",
@@ -21,11 +21,17 @@ for function in (
     releases.export,
     workspace.status,
     authoring.check,
+    authoring.preview,
     authoring.generate,
-    authoring.add,
+    authoring.schema,
+    suites.draft,
+    suites.accept,
+    suites.add,
     workspace.results,
 ):
     app.command()(function)
+app.command("import")(importing.import_file)
+app.command("open")(suites.open_suite)
 app.add_typer(audit.app, name="audit")
 
 

@@ -78,4 +78,6 @@ def _detail(event: Result) -> str:
             return f"draw {data['draw']}"
         case "suite":
             return f"{data['suite']}, {counted(data['templates'], 'template')}"
+        case "open":
+            return f"the suite {data['suite']}, for editing"
     return ""

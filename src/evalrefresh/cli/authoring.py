@@ -1,74 +1,146 @@
-"""Commands for whoever writes templates."""
+"""Commands that try templates. They need no workspace."""
 
+import io
+import json
+import shutil
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Annotated
 
 from typer import Argument, Option
 
-from evalrefresh.cli.output import AsJson, Result, conclude, counted
+from evalrefresh.cli.output import AsJson, Result, conclude, counted, some
+from evalrefresh.core.errors import InputError
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of templates, or one file.")]
+Seed = Annotated[str | None, Option(help="The same seed gives the same items.")]
+Ids = Annotated[list[str] | None, Option("--template", help="Only this one. May be repeated.")]
 
 
-def check(folder: Folder, as_json: AsJson = False) -> None:
-    """Check templates, by rendering their originals and some variants. Needs no workspace."""
+def check(
+    folder: Folder,
+    forms: Annotated[int, Option(min=2, max=26, help="As in params.yaml, for the supply.")] = 5,
+    share: Annotated[float, Option(min=0.01, max=1, help="Likewise.")] = 0.25,
+    as_json: AsJson = False,
+) -> None:
+    """Check templates, and say how many quarters their variants will last."""
 
     def work() -> Result:
         from evalrefresh.steps.authoring import check_folder
 
-        return check_folder(folder)
+        return check_folder(folder, forms=forms, share=share)
 
     def show(result: Result) -> str:
-        return "\n".join(result["problems"]) or f"{counted(result['templates'], 'template')}: ok."
+        verdict = counted(len(result["problems"]), "problem") if result["problems"] else "ok"
+        lines = [*result["problems"], *(f"Warning: {text}" for text in result["warnings"])]
+        lines.append(f"{counted(result['templates'], 'template')}: {verdict}.")
+        groups: dict[tuple[int, bool], list[str]] = {}
+        for name, supply in result["supply"].items():
+            groups.setdefault((supply["quarters"], supply["or_more"]), []).append(name)
+        for (quarters, or_more), names in sorted(groups.items()):
+            lasts = f"{quarters}{' or more' if or_more else ''} quarters" if quarters else "static"
+            lines.append(f"  {lasts}: {len(names)} ({some(names, 3)})")
+        return "\n".join(lines)
 
     conclude(work, as_json, show, lambda result: result["problems"])
+
+
+def preview(
+    folder: Folder,
+    ids: Ids = None,
+    variants: Annotated[int, Option(min=1, max=10, help="How many beside the original.")] = 2,
+    limit: Annotated[int, Option(min=1, help="How many templates.")] = 10,
+    seed: Seed = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show each template's original and some variants side by side, with their keys."""
+
+    def work() -> Result:
+        from evalrefresh.steps import authoring
+
+        return authoring.preview(folder, ids or [], variants=variants, limit=limit, seed=seed)
+
+    conclude(work, as_json, _side_by_side)
+
+
+def _side_by_side(result: Result) -> str:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    def cell(text: str) -> Text:
+        """Never markup, and no escape code that a terminal would obey."""
+        return Text("".join(c if c.isprintable() or c in "\n\t" else " " for c in text).rstrip())
+
+    def asked(row: Result) -> str:
+        options = zip(ascii_uppercase, row["choices"] or (), strict=False)
+        return "\n".join([row["question"], *(f"{letter}. {text}" for letter, text in options)])
+
+    page = io.StringIO()
+    console = Console(file=page, width=shutil.get_terminal_size((120, 24)).columns)
+    for name, rows in result["templates"].items():
+        headings = ["original", *(f"variant {number}" for number in range(1, len(rows)))]
+        table = Table(
+            *(Column(heading, ratio=1, overflow="fold") for heading in headings),
+            title=cell(name if len(rows) > 1 else f"{name} (static)"),
+            title_justify="left",
+            show_lines=True,
+            expand=True,
+        )
+        table.add_row(*(cell(asked(row)) for row in rows))
+        table.add_row(*(cell(row["answer"]) for row in rows))
+        console.print(table)
+    more = f"{result['more']} more: use --limit or --template." if result["more"] else ""
+    return (page.getvalue() + more).rstrip()
 
 
 def generate(
     folder: Folder,
     out: Annotated[Path, Option(help="The JSONL file to write.")],
-    forms: Annotated[int, Option(min=1, max=10_000, help="Items for each template.")] = 5,
-    seed: Annotated[str | None, Option(help="The same seed gives the same items.")] = None,
+    forms: Annotated[
+        int | None, Option(min=1, max=10_000, help="Items for each template. Default: 5.")
+    ] = None,
+    cover: Annotated[
+        int | None, Option(min=1, max=3, help="Instead, cover all pairs (2) or triples (3).")
+    ] = None,
+    seed: Seed = None,
     with_original: Annotated[bool, Option("--with-original", help="Add the originals.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write variants of templates in the clear, to try them. Needs no workspace."""
+    """Write variants of templates, with their answers, in the clear."""
 
     def work() -> Result:
         from evalrefresh.exporting import check_destination, write_jsonl
         from evalrefresh.steps.authoring import generate_items
 
+        if forms and cover:
+            raise InputError("--forms and --cover both say how many items to write. Pass one.")
         path = check_destination(out)
-        items = generate_items(folder, forms, seed=seed, with_original=with_original)
+        if path.suffix.lower() in (".yaml", ".yml"):
+            raise InputError(f"{out} would pass for a template file. Name a .jsonl file.")
+        items, static = generate_items(
+            folder, forms=forms or 5, cover=cover, seed=seed, with_original=with_original
+        )
         write_jsonl(path, items)
-        return {"items": len(items), "out": str(path)}
-
-    conclude(work, as_json, lambda r: f"Wrote {counted(r['items'], 'item')} to {r['out']}.")
-
-
-def add(
-    folder: Folder,
-    suite: Annotated[str, Option(help="Its name. Using a name again replaces that suite.")],
-    as_json: AsJson = False,
-) -> None:
-    """Seal templates into the workspace as a private suite, which git never sees in the clear."""
-
-    def work() -> Result:
-        from evalrefresh.steps.suites import add_suite
-        from evalrefresh.steps.workspace import locked
-
-        with locked() as workspace:
-            event = add_suite(workspace, folder, suite)
-            in_use = suite in (workspace.params.suites or [suite])
-        return {"suite": suite, "templates": event.data["templates"], "in_use": in_use}
+        return {"items": len(items), "out": str(path), "static": static}
 
     def show(result: Result) -> str:
-        then = (
-            "The next refresh uses it" if result["in_use"] else "List it under `suites` to use it"
-        )
-        return (
-            f"Sealed {counted(result['templates'], 'template')} as the suite {suite}. {then}.\n"
-            f"{folder} is still in the clear: keep it out of git."
-        )
+        wrote = f"Wrote {counted(result['items'], 'item')} to {result['out']}."
+        if result["static"]:
+            wrote += (
+                f"\nToo few variants, so the original is on every form: {some(result['static'])}."
+            )
+        return wrote
 
     conclude(work, as_json, show)
+
+
+def schema(as_json: AsJson = False) -> None:
+    """Print the JSON Schema of template files, for editors."""
+
+    def work() -> Result:
+        from evalrefresh.templates.schema import json_schema
+
+        return json_schema()
+
+    conclude(work, as_json, lambda result: json.dumps(result, indent=1))

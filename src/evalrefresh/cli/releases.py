@@ -91,8 +91,4 @@ def export(
         with locked() as workspace:
             return export_jsonl(workspace, release, out, form)
 
-    def show(result: Result) -> str:
-        warning = " It is inside the workspace: do not commit it." if result["in_work_tree"] else ""
-        return f"Wrote {result['items']} items of {result['release']} to {result['out']}.{warning}"
-
-    conclude(work, as_json, show)
+    conclude(work, as_json, lambda r: f"Wrote {r['items']} items of {r['release']} to {r['out']}.")

@@ -51,6 +51,7 @@ ModelParams = Annotated[LocalParams | SimulatedParams, Field(discriminator="back
 class RotationParams(Section):
     share: Share = 0.25
     max_template_age: Annotated[int, Field(ge=1)] = 20
+    strength: Annotated[int, Field(ge=2, le=3)] = 2
 
 
 class GateParams(Section):
@@ -61,6 +62,11 @@ class GateParams(Section):
 class SandboxParams(Section):
     isolation: Literal["auto", "bubblewrap", "landlock", "none"] = "auto"
     seconds: Annotated[int, Field(ge=1, le=600)] = 5
+
+
+class DraftingParams(Section):
+    author: LocalParams | None = None
+    solver: LocalParams | None = None
 
 
 class MlflowParams(Section):
@@ -79,6 +85,7 @@ class Params(Section):
     rotation: RotationParams = RotationParams()
     gate: GateParams = GateParams()
     sandbox: SandboxParams = SandboxParams()
+    drafting: DraftingParams = DraftingParams()
     mlflow: MlflowParams = MlflowParams()
     git: GitParams = GitParams()
     panel: Annotated[list[str], Field(min_length=1)]

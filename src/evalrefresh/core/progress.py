@@ -36,10 +36,10 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         nonlocal done, last_line
         bar.advance(task, count)
         done, now = done + count, time.monotonic()
-        if bar.disable and (done == total or now - last_line > SECONDS_BETWEEN_LINES):
+        if bar.disable and now - last_line > SECONDS_BETWEEN_LINES:
             last_line = now
             left = timedelta(seconds=round((now - started) * (total - done) / max(done, 1)))
-            say(f"{label}: {done}/{total}" + (f", {left} left" if done < total else ""))
+            say(f"{label}: {done}/{total}, {left} left")
 
     with bar:
         yield advance

@@ -121,7 +121,15 @@ class Engine:
         self._ends = [token for token in ends if token is not None]
 
     def _read(self, prompts: Sequence[Prompt]) -> Decoder | EncoderDecoder:
-        return self._reader(self._model, self._tokenizer([p.text for p in prompts]).input_ids)
+        return self._reader(self._model, list(map(self._tokens, prompts)))
+
+    def _tokens(self, prompt: Prompt) -> Tokens:
+        if prompt.chat and self._tokenizer.chat_template:
+            turn = [{"role": "user", "content": prompt.text}]
+            return list(
+                self._tokenizer.apply_chat_template(turn, add_generation_prompt=True).input_ids
+            )
+        return list(self._tokenizer(prompt.text).input_ids)
 
     def complete(self, prompts: Sequence[Prompt], max_tokens: int) -> list[str]:
         """Greedy continuations. A finished row leaves the batch, so a rambling one costs little."""

@@ -4,16 +4,21 @@ import hashlib
 import importlib.util
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from string import ascii_uppercase
+from typing import TYPE_CHECKING
 
 from evalrefresh.core.errors import Error, InputError, TransientError
 from evalrefresh.core.params import LocalParams
 from evalrefresh.core.types import Item, Json, digest
 from evalrefresh.models import prompts
-from evalrefresh.models.model import Replies
+from evalrefresh.models.model import Replies, Writer
+
+if TYPE_CHECKING:
+    from evalrefresh.models.engine import Engine
 
 BATCH_CHARACTERS = 24_000
 """Long prompts go in smaller batches, to bound memory."""
@@ -72,14 +77,20 @@ class LocalModel:
             cause = cause.__cause__
         return InputError(f'{message} Check its "model" and "revision" in params.yaml.')
 
-    def answer(self, items: Sequence[Item]) -> Iterator[Replies]:
+    def _engine(self) -> "Engine":
         from evalrefresh.models.engine import load_engine
 
         source, settings = str(self._folder or self._params.model), self.settings
         try:
-            engine = load_engine(source, settings["revision"], settings["dtype"])
+            return load_engine(source, settings["revision"], settings["dtype"])
         except Exception as error:
             raise self._load_error(error) from None
+
+    def writer(self) -> Writer:
+        return _Chat(self._engine(), self._params.max_tokens)
+
+    def answer(self, items: Sequence[Item]) -> Iterator[Replies]:
+        engine = self._engine()
         for batch in self._batches(items):
             asked = [prompt for _, prompt in batch]
             if asked[0].options:
@@ -106,6 +117,16 @@ class LocalModel:
                     batch = []
             if batch:
                 yield batch
+
+
+@dataclass(frozen=True)
+class _Chat:
+    engine: "Engine"
+    max_tokens: int
+
+    def write(self, requests: Sequence[str]) -> list[str]:
+        asked = [prompts.Prompt(request, chat=True) for request in requests]
+        return self.engine.complete(asked, self.max_tokens) if asked else []
 
 
 def _sha256(path: Path) -> str:

@@ -8,6 +8,11 @@ from evalrefresh.core.types import Item, Json
 Replies = list[tuple[Item, str]]
 
 
+class Writer(Protocol):
+    def write(self, requests: Sequence[str]) -> list[str]:
+        """A free reply to each request, each in a conversation of its own."""
+
+
 class Model(Protocol):
     @property
     def settings(self) -> Json:

@@ -29,6 +29,8 @@ class Prompt:
     text: str
     options: tuple[str, ...] = ()
     stop: re.Pattern[str] | None = None
+    chat: bool = False
+    """Whether the text is a user's turn, for a model that has a chat template."""
 
 
 def prompt_for(problem: Problem, *, letters: bool) -> Prompt:

@@ -1,18 +1,30 @@
 """Trying a folder of templates, with no workspace."""
 
 import hashlib
+import math
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.names import form_names
+from evalrefresh.core.progress import progress
 from evalrefresh.core.types import Item, Json
+from evalrefresh.exporting import item_row
 from evalrefresh.grading import Sandbox, key_holds
-from evalrefresh.templates import FormFiller, Template, load_templates, parse_sources, read_sources
+from evalrefresh.templates import (
+    FormFiller,
+    Template,
+    count_variants,
+    load_templates,
+    parse_sources,
+    read_sources,
+)
 
-SAMPLE = 20
-"""How many variants of each template `check_sources` tries."""
+SAMPLE = 10
+"""How many variants of each template `check_sources` renders and verifies."""
+RENEWALS = 10
+"""How many times over it counts enough variants to fill the forms."""
 
 
 def sources_at(path: Path) -> dict[str, str]:
@@ -21,8 +33,8 @@ def sources_at(path: Path) -> dict[str, str]:
     return sources
 
 
-def verify_keys(template: Template, items: list[Item], sandbox: Sandbox) -> None:
-    if not all(key_holds(item.problem, sandbox) for item in items):
+def verify_keys(template: Template, items: Sequence[Item], sandbox: Sandbox) -> None:
+    if not all(key_holds(problem, sandbox) for problem in {item.problem for item in items}):
         raise template.error(
             ("test",),
             "for some values the reference solution fails its tests, or an empty function "
@@ -30,42 +42,103 @@ def verify_keys(template: Template, items: list[Item], sandbox: Sandbox) -> None
         )
 
 
-def check_sources(sources: Mapping[str, str], sandbox: Sandbox) -> Json:
-    """Parse every template, and render and verify its original and a sample of its variants."""
-    problems, count = [], 0
-    for parsed in parse_sources(sources):
-        if isinstance(parsed, InputError):
-            problems.append(str(parsed))
-            continue
-        count += 1
-        filler = FormFiller(form_names(1), b"check", born=None)
-        items = [filler.original(parsed)]
-        try:
-            while len(items) <= SAMPLE and (more := filler.variants(parsed)):
-                items += more
-            verify_keys(parsed, items, sandbox)
-        except InputError as error:
-            problems.append(str(error))
-    return {"ok": not problems, "problems": problems, "templates": count}
+def sample(template: Template, count: int, secret: bytes = b"check") -> list[Item]:
+    """The original, then `count` variants or as many as there are."""
+    filler = FormFiller(form_names(count_variants(template, count)), secret, born=None)
+    return [filler.original(template), *(filler.variants(template) or [])]
 
 
-def check_folder(path: Path) -> Json:
+def check_sources(
+    sources: Mapping[str, str], sandbox: Sandbox, *, forms: int = 5, share: float = 0.25
+) -> Json:
+    """Parse every template, verify a sample of its items, and count its variants."""
+    parsed = list(parse_sources(sources))
+    problems, warnings, supply = [], [], {}
+    with progress("Checking", len(parsed)) as advance:
+        for template in parsed:
+            try:
+                if isinstance(template, InputError):
+                    raise template
+                items = sample(template, SAMPLE)
+                verify_keys(template, items, sandbox)
+                supply[template.id] = _supply(template, forms, share)
+                warnings += _warnings(template, items, supply[template.id]["variants"], forms)
+            except InputError as error:
+                problems.append(str(error))
+            advance(1)
+    if not parsed:
+        problems.append(f"{', '.join(sources)}: there is no template.")
+    return {
+        "ok": not problems,
+        "problems": problems,
+        "warnings": warnings,
+        "templates": len(parsed),
+        "supply": supply,
+    }
+
+
+def _supply(template: Template, forms: int, share: float) -> Json:
+    """A template uses one variant for each form, once every 1/`share` quarters."""
+    variants = count_variants(template, RENEWALS * forms)
+    quarters = math.floor(round(variants // forms / share, 6))
+    return {"variants": variants, "quarters": quarters, "or_more": variants == RENEWALS * forms}
+
+
+def _warnings(template: Template, items: Sequence[Item], variants: int, forms: int) -> list[str]:
+    warnings = []
+    if 0 < variants < forms:
+        message = f"{forms} forms need {forms} variants and it has {variants}, so it will be static"
+        warnings.append(template.error(("slots",), message))
+    if template.kind == "number" and any("/" in item.problem.answer for item in items):
+        message = "some keys are fractions like 1/3, which a rounded reply does not match"
+        warnings.append(template.error(("answer",), message))
+    return list(map(str, warnings))
+
+
+def check_folder(path: Path, *, forms: int, share: float) -> Json:
     with Sandbox() as sandbox:
-        return check_sources(sources_at(path), sandbox)
+        return check_sources(sources_at(path), sandbox, forms=forms, share=share)
 
 
-def generate_items(path: Path, forms: int, *, seed: str | None, with_original: bool) -> list[Item]:
-    """Parallel forms from the templates at `path`. Without a seed, each call gives new ones."""
-    secret = secrets.token_bytes(32) if seed is None else hashlib.sha256(seed.encode()).digest()
-    filler = FormFiller(form_names(forms), secret, born=None)
-    templates = load_templates(sources_at(path))
+def _secret(seed: str | None) -> bytes:
+    return secrets.token_bytes(32) if seed is None else hashlib.sha256(seed.encode()).digest()
+
+
+def choose(templates: Sequence[Template], ids: Sequence[str], path: Path) -> list[Template]:
+    """The templates that `ids` name, or all if it is empty."""
+    by_id = {template.id: template for template in templates}
+    if unknown := [name for name in ids if name not in by_id]:
+        raise InputError(f'{path} has no template "{unknown[0]}".')
+    return [by_id[name] for name in dict.fromkeys(ids or by_id)]
+
+
+def preview(path: Path, ids: Sequence[str], *, variants: int, limit: int, seed: str | None) -> Json:
+    templates, secret = choose(load_templates(sources_at(path)), ids, path), _secret(seed)
+    shown = templates if ids else templates[:limit]
+    items = {one.id: list(map(item_row, sample(one, variants, secret))) for one in shown}
+    return {"templates": items, "more": len(templates) - len(shown)}
+
+
+def generate_items(
+    path: Path, *, forms: int, cover: int | None, seed: str | None, with_original: bool
+) -> tuple[list[Item], list[str]]:
+    """Parallel forms, or with `cover` whole covering arrays, and the ids of the static templates.
+
+    Without a seed, each call gives new items.
+    """
+    filler = FormFiller(form_names(forms), _secret(seed), born=None)
+    templates = load_templates(sources_at(path), any_original=not with_original)
     originals = [filler.original(template) for template in templates]
     filler.keep(originals)
-    items = []
-    with Sandbox() as sandbox:
+    items, static = [], []
+    with Sandbox() as sandbox, progress("Generating", len(templates)) as advance:
         for template, original in zip(templates, originals, strict=True):
-            made = [original] if with_original else []
-            made += filler.variants(template) or filler.static(template)
+            made = filler.covering(template, cover) if cover else filler.variants(template)
+            if not made:
+                made = filler.static(template)
+                static.append(template.id)
+            made = [original, *made] if with_original else made
             verify_keys(template, made, sandbox)
             items += made
-    return items
+            advance(1)
+    return items, static

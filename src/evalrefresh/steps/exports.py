@@ -8,7 +8,6 @@ from evalrefresh.core.names import ORIGINAL
 from evalrefresh.core.types import Item, Json
 from evalrefresh.exporting import check_destination, dataset_dict, write_jsonl
 from evalrefresh.steps.workspace import Workspace
-from evalrefresh.vault.keys import home
 
 
 def _expose(
@@ -30,12 +29,11 @@ def _expose(
 
 def export_jsonl(workspace: Workspace, name: str, out: Path, form: str | None) -> Json:
     path = check_destination(out)
-    ours = [workspace.root / part for part in ("evalsets", ".git", ".dvc")] + [home() / "keys"]
-    if any(path.is_relative_to(folder) for folder in ours) or workspace.git.tracks(path):
-        raise InputError(f"{out} belongs to the workspace. Export to a file outside it.")
+    workspace.check_clear_place(path)
     data, items = _expose(workspace, name, form, "jsonl")
+    workspace.git.exclude(path)
     write_jsonl(path, items)
-    return data | {"out": str(path), "in_work_tree": path.is_relative_to(workspace.root)}
+    return data | {"out": str(path)}
 
 
 def open_dataset(workspace: Workspace, name: str | None, form: str | None) -> Any:

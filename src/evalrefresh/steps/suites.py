@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from evalrefresh.core.errors import InputError
+from evalrefresh.core.files import write_durably
+from evalrefresh.core.types import Json
+from evalrefresh.exporting import check_destination
 from evalrefresh.steps.authoring import check_sources, sources_at
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.templates import Template, load_templates, read_sources
@@ -41,7 +44,7 @@ def read_suites(workspace: Workspace, *, without: str | None = None) -> dict[str
         if name in public and name in private:
             raise InputError(f"{EVALSETS}/{name} has the name of a private suite. Move the folder.")
         if name in private:
-            sources |= _labelled(name, workspace.unseal(private[name].files["templates"])["files"])
+            sources |= _labelled(name, _sealed_files(workspace, name))
         elif name in public:
             sources |= read_sources(workspace.root / EVALSETS / name, name=f"{EVALSETS}/{name}")
         else:
@@ -60,24 +63,59 @@ def _parsed(sources: tuple[tuple[str, str], ...]) -> dict[str, Template]:
     return {template.id: template for template in load_templates(dict(sources))}
 
 
-def add_suite(workspace: Workspace, folder: Path, name: str) -> Event:
+def _sealed_files(workspace: Workspace, name: str) -> dict[str, str]:
+    event = _private(workspace).get(name)
+    return dict(workspace.unseal(event.files["templates"])["files"]) if event else {}
+
+
+def add_suite(workspace: Workspace, folder: Path, name: str) -> Json:
     """Seal the templates in `folder` as the private suite `name`, replacing any earlier version."""
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise InputError("A suite's name holds up to 64 letters, digits, hyphens and underscores.")
     if name in _public(workspace) or f"{EVALSETS}/{name}" in _OURS:
         raise InputError(f"{EVALSETS}/{name} is a public suite, or ours. Choose another name.")
+    workspace.check_clear_place(folder.resolve())
     sources = sources_at(folder)
     with workspace.sandbox() as sandbox:
-        findings = check_sources(sources, sandbox)
+        findings = check_sources(sources, sandbox, forms=workspace.params.forms)
     if not findings["ok"]:
         raise InputError(findings["problems"][0])
     base = folder if folder.is_dir() else folder.parent
     files = {Path(path).relative_to(base).as_posix(): text for path, text in sources.items()}
-    templates_in(read_suites(workspace, without=name) | _labelled(name, files))  # Ids must differ.
-    event = _private(workspace).get(name)
-    if not event or workspace.unseal(event.files["templates"])["files"] != files:
+    others = read_suites(workspace, without=name)
+    in_use = templates_in(others | _labelled(name, files))  # Their ids must all differ.
+    earlier = _sealed_files(workspace, name)
+    old = {template.id: template.version for template in load_templates(earlier)}
+    new = {key: in_use[key].version for key in findings["supply"]}
+    data = {
+        "suite": name,
+        "templates": len(new),
+        "added": sorted(new.keys() - old.keys()),
+        "edited": sorted(key for key in new.keys() & old.keys() if new[key] != old[key]),
+        "removed": sorted(old.keys() - new.keys()),
+    }
+    if files != earlier:
         [file] = workspace.seal({workspace.next_path("suite"): {"files": files}})
-        data = {"suite": name, "templates": findings["templates"], "files": {"templates": file}}
-        event = workspace.record("suite", data)
+        workspace.record("suite", data | {"files": {"templates": file}})
+    workspace.git.exclude(folder.resolve())
     workspace.settle()
-    return event
+    return data | {"in_use": name in (workspace.params.suites or [name])}
+
+
+def open_suite(workspace: Workspace, name: str, out: Path) -> Json:
+    """Write a private suite's files in the clear, for editing. The ledger records it first."""
+    if not (files := _sealed_files(workspace, name)):
+        known = ", ".join(_private(workspace)) or "none"
+        raise InputError(f'There is no private suite "{name}". The private suites are: {known}.')
+    folder = out.expanduser().resolve()
+    workspace.check_clear_place(folder)
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{out} is not an empty folder. Name a new one.")
+    for file in files:
+        check_destination(folder / file)
+    workspace.record("open", {"suite": name})
+    workspace.settle()
+    workspace.git.exclude(folder)
+    for file, text in files.items():
+        write_durably(folder / file, text.encode(), mode=0o600)
+    return {"suite": name, "out": str(folder), "files": len(files)}

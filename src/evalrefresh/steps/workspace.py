@@ -106,6 +106,15 @@ class Workspace:
     def unseal(self, reference: Json) -> Json:
         return sealed.unseal(self.root, self.keys, reference)
 
+    def check_clear_place(self, path: Path) -> None:
+        """Refuse a place for private text that the workspace uses, or that git tracks."""
+        ours = [self.root / part for part in ("evalsets", ".git", ".dvc")] + [key_folder(self.id)]
+        if path == self.root or any(map(path.is_relative_to, ours)) or self.git.tracks(path):
+            raise InputError(
+                f"{path} belongs to the workspace or its git history, so it is no place for "
+                "private text. Use a path outside it."
+            )
+
     def seal(self, contents: Mapping[str, Json]) -> list[Json]:
         """Encrypt each content to its path and push it, before any event refers to it."""
         signed = {file["path"] for event in self.ledger.events for file in event.files.values()}
@@ -141,7 +150,7 @@ class Workspace:
 
 
 def _subject(event: Event) -> str:
-    verbs = {"init": "Start the ledger", "approval": "Approve", "suite": "Seal the suite"}
+    verbs = {"init": "Start the ledger", "approval": "Approve", "suite": "Seal"}
     about = event.release or event.data.get("suite", "")
     return f"{verbs.get(event.type, event.type.capitalize())} {about}".strip()
 

@@ -10,6 +10,7 @@ from evalrefresh.core import yamlfile
 from evalrefresh.core.errors import InputError
 from evalrefresh.templates.kinds import KINDS
 from evalrefresh.templates.template import Template, slots_of
+from evalrefresh.templates.unmet import first_valid_row, unmet_constraint
 
 
 def read_sources(path: Path, *, name: str | None = None) -> dict[str, str]:
@@ -27,8 +28,13 @@ def read_sources(path: Path, *, name: str | None = None) -> dict[str, str]:
     return sources
 
 
-def parse_sources(sources: Mapping[str, str]) -> Iterator[Template | InputError]:
-    """Every template in `sources`, or in its place the error that says why it is broken."""
+def parse_sources(
+    sources: Mapping[str, str], *, any_original: bool = False
+) -> Iterator[Template | InputError]:
+    """Every template in `sources`, or in its place the error that says why it is broken.
+
+    With `any_original`, a valid row stands in for an original that breaks a constraint.
+    """
     seen: dict[str, Template] = {}
     for name, text in sources.items():
         try:
@@ -44,6 +50,7 @@ def parse_sources(sources: Mapping[str, str]) -> Iterator[Template | InputError]
                 continue
             try:
                 template = _parse(document, at, data)
+                _try_out(template, any_original=any_original)
                 if (first := seen.setdefault(template.id, template)) is not template:
                     raise template.error(("id",), f"{first.where(())} has this id too. Rename one")
                 yield template
@@ -51,10 +58,10 @@ def parse_sources(sources: Mapping[str, str]) -> Iterator[Template | InputError]
                 yield error
 
 
-def load_templates(sources: Mapping[str, str]) -> list[Template]:
+def load_templates(sources: Mapping[str, str], *, any_original: bool = False) -> list[Template]:
     """Parse `sources`, stopping at the first broken template."""
     templates = []
-    for parsed in parse_sources(sources):
+    for parsed in parse_sources(sources, any_original=any_original):
         if isinstance(parsed, InputError):
             raise parsed
         templates.append(parsed)
@@ -84,11 +91,18 @@ def _parse(document: yamlfile.Document, at: yamlfile.Location, data: Any) -> Tem
     for slot in template.slots:
         if slot not in used:
             raise template.error(("slots", slot), f"nothing uses it. Show it as {{{{ {slot} }}}}")
-    # A slip in any wording should show now, not in the quarter that first draws it.
+    return template
+
+
+def _try_out(template: Template, *, any_original: bool) -> None:
+    """A slip should show now, not in the quarter that first draws it."""
+    if impossible := unmet_constraint(template):
+        raise impossible
+    if any_original and not template.published:
+        template.original_row = first_valid_row(template) or template.original_row
     _compare_with_published(template)
     for wording in range(1, len(template.wordings)):
         template.render((wording, *template.original_row[1:]))
-    return template
 
 
 def _compare_with_published(template: Template) -> None:

@@ -2,11 +2,13 @@
 
 import getpass
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
 from evalrefresh.core.errors import InputError, TransientError
+from evalrefresh.core.files import write_durably
 
 # Set when git itself calls us, as from a hook. They would point us at another repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
@@ -78,6 +80,16 @@ class Git:
 
     def push(self, remote: str) -> None:
         self._run("push", "--quiet", "--atomic", "--follow-tags", remote, "HEAD")
+
+    def exclude(self, path: Path) -> None:
+        """Keep `git add` from ever picking up `path`, if it lies in the work tree."""
+        if not path.is_relative_to(self._root) or path == self._root:
+            return
+        pattern = "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path.relative_to(self._root).as_posix())
+        file = self._root / self._run("rev-parse", "--git-path", "info/exclude")
+        lines = file.read_bytes().splitlines() if file.exists() else []
+        if os.fsencode(pattern) not in lines:
+            write_durably(file, b"\n".join([*lines, os.fsencode(pattern), b""]))
 
     def tracks(self, path: Path) -> bool:
         return path.is_relative_to(self._root) and bool(self._run("ls-files", "--", str(path)))

@@ -1,0 +1,98 @@
+"""Commands that grow a suite, and seal it into the workspace."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from evalrefresh.cli.authoring import Folder, Ids
+from evalrefresh.cli.output import AsJson, Result, conclude, counted, some
+
+
+def add(
+    folder: Folder,
+    suite: Annotated[str, Option(help="Its name. Using a name again replaces that suite.")],
+    as_json: AsJson = False,
+) -> None:
+    """Seal templates into the workspace as a private suite, which git never sees in the clear."""
+
+    def work() -> Result:
+        from evalrefresh.steps.suites import add_suite
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            return add_suite(workspace, folder, suite)
+
+    def show(result: Result) -> str:
+        changes = ", ".join(f"{len(result[how])} {how}" for how in ("added", "edited", "removed"))
+        then = "The next refresh uses it" if result["in_use"] else "List it in `suites` to use it"
+        return (
+            f"The suite {suite} is sealed, with {counted(result['templates'], 'template')} "
+            f"({changes}). {then}.\n{folder} is still in the clear. Delete it when you are done."
+        )
+
+    conclude(work, as_json, show)
+
+
+def open_suite(
+    suite: Annotated[str, Argument(help="A private suite's name.")],
+    out: Annotated[Path, Option(help="A new or empty folder.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write a private suite out in the clear, for editing. Recorded in the ledger."""
+
+    def work() -> Result:
+        from evalrefresh.steps import suites
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            return suites.open_suite(workspace, suite, out)
+
+    def show(result: Result) -> str:
+        return (
+            f"Wrote {counted(result['files'], 'file')} to {out}.\n"
+            f"To seal your changes: evalrefresh add {out} --suite {suite}"
+        )
+
+    conclude(work, as_json, show)
+
+
+def draft(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder of templates.")],
+    ids: Ids = None,
+    limit: Annotated[int | None, Option(min=1, help="Try at most this many.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Have the models under `drafting` in params.yaml draft variants of static templates."""
+
+    def work() -> Result:
+        from evalrefresh.steps.drafting import draft_folder
+        from evalrefresh.steps.workspace import Workspace, find_root
+
+        return draft_folder(Workspace(find_root()), folder, ids or [], limit)
+
+    def show(result: Result) -> str:
+        lines = [f"{name}: rejected: {why}" for name, why in result["rejected"].items()]
+        lines += [f"{name}: drafted, for {buys}" for name, buys in result["drafted"].items()]
+        lines.append(f"{len(result['drafted'])} drafted, {len(result['rejected'])} rejected.")
+        if result["drafted"]:
+            lines.append(f"Read them: evalrefresh preview {result['out']}")
+            lines.append(f"Then: evalrefresh accept {folder} ID...")
+        return "\n".join(lines)
+
+    conclude(work, as_json, show)
+
+
+def accept(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder of templates with drafts.")],
+    ids: Annotated[list[str], Argument(metavar="ID...", help="The drafts that you have read.")],
+    as_json: AsJson = False,
+) -> None:
+    """Put drafts in the place of the static templates that they were made from."""
+
+    def work() -> Result:
+        from evalrefresh.steps.drafting import accept_drafts
+
+        return accept_drafts(folder, ids)
+
+    conclude(work, as_json, lambda result: f"Accepted {some(result['accepted'])}.")

@@ -1,0 +1,110 @@
+"""Drafts, with scripted models. test_local_model.py tries a real one."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from evalrefresh.steps import drafting
+from evalrefresh.templates import load_templates, read_sources
+
+SUITE = """\
+# Kept as it is.
+- {id: first, kind: number, text: "What is {{ a }}?", slots: {a: {from: 1, to: 9}}, answer: a}
+
+# Static.
+- id: legs/1
+  kind: number
+  text: How many legs do 3 dogs have?
+  answer: 12
+
+# The last.
+- id: capital
+  kind: text
+  text: What is the capital of Peru?
+  answer: Lima
+"""
+DRAFT = """Here it is:
+```yaml
+id: my-own-id
+text: How many legs do {{ dogs }} dogs have?
+slots:
+  dogs: {from: 2, to: 20, original: 3}
+answer: 4 * dogs
+```"""
+REWORDINGS = [f"Peru's capital is what{'?' * n}" for n in range(1, 6)]
+REJECTS = ["Is Lima the capital of Peru?", "Name Peru's capital in 1535.", "Name Chile's capital."]
+
+
+@pytest.fixture
+def script(starter, tmp_path, monkeypatch):
+    script = SimpleNamespace(draft=DRAFT, rewordings=REWORDINGS, folder=tmp_path / "suite", seen=[])
+    script.folder.mkdir()
+    (script.folder / "all.yaml").write_text(SUITE)
+
+    def author(request):
+        if request.startswith("Reword"):
+            return "\n".join(f"{n}. {q}" for n, q in enumerate(REJECTS + script.rewordings, 1))
+        return script.draft
+
+    def solver(request):
+        script.seen.append(request)
+        if dogs := re.search(r"(\d+) dogs", request):
+            return f"The answer is {4 * int(dogs[1])}."
+        return f"The answer is {'Lima' if 'Peru' in request else 'Santiago'}."
+
+    def open_writer(name, params, root):
+        reply = {"author": author, "solver": solver}[name]
+        return SimpleNamespace(write=lambda requests: list(map(reply, requests)))
+
+    monkeypatch.setattr(drafting, "open_writer", open_writer)
+    assert "No model may draft" in starter.run("draft", script.folder, status=2).stderr
+    starter.set(
+        drafting={role: {"backend": "local", "model": role} for role in ("author", "solver")}
+    )
+    return script
+
+
+def test_drafts_wait_until_they_are_accepted(starter, script):
+    file = script.folder / "all.yaml"
+    result = starter.json("draft", script.folder)
+    assert result["drafted"] == {"legs/1": "new answers", "capital": "new wording"}
+    assert not any("Lima" in request or "4 *" in request for request in script.seen)
+    assert file.read_text() == SUITE
+    assert starter.json("check", script.folder)["supply"]["legs/1"]["variants"] == 0
+    assert len(starter.json("preview", result["out"])["templates"]) == 2
+
+    starter.run("accept", script.folder, "legs/1", "first", status=2)
+    assert file.read_text() == SUITE
+    starter.run("accept", script.folder, "legs/1")
+    assert file.read_text().startswith(SUITE.partition("# Static.")[0] + "# Drafted by a model")
+    assert file.read_text().endswith("\n\n# The last." + SUITE.partition("# The last.")[2])
+    starter.run("accept", script.folder, "capital")
+    _, legs, capital = load_templates(read_sources(script.folder))
+    assert legs.render((0, 8)).answer == "40"
+    assert [capital.render((n,)).question for n in range(1, len(capital.wordings))] == REWORDINGS
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("4 * dogs", "9 + dogs", "The solver disagreed"),
+        ("4 * dogs", "5 * dogs", "another answer"),
+        ("How many", "So how many", "another question"),
+        ("to: 20", "to: 4", "fewer than 5 variants"),
+        ("4 * dogs", "__import__('os')", "may hold only arithmetic"),
+        (DRAFT, "I cannot help with that.", "not valid YAML"),
+    ],
+)
+def test_a_draft_that_does_not_hold_up_is_not_kept(starter, script, old, new, reason):
+    script.draft, script.rewordings = DRAFT.replace(old, new), REWORDINGS[:4]
+    result = starter.json("draft", script.folder)
+    assert reason in result["rejected"]["legs/1"]
+    assert "4 paraphrases held up" in result["rejected"]["capital"]
+    assert [path.name for path in script.folder.iterdir()] == ["all.yaml"]
+
+
+def test_a_draft_of_an_item_that_has_changed_since_is_refused(starter, script):
+    starter.json("draft", script.folder, "--limit", 1)
+    (script.folder / "all.yaml").write_text(SUITE.replace("3 dogs", "3 cats"))
+    assert "as it is now" in starter.run("accept", script.folder, "legs/1", status=2).stderr
