@@ -15,8 +15,9 @@ _LAST_SENTENCE = re.compile(r"(?:.*(?:[.!?]\s+(?=[A-Z])|\n))?\s*(.*)", re.DOTALL
 # A question or an order is whole already, whatever its last word.
 _WHOLE = re.compile(
     r"\?|\b(?:following|below|these)\b(?!.*\bexcept\Z)"
-    r"|(?:^|[,:;] )(?:wh(?:at|ich|o|om|ose|y|ere)|how|is|are|was|were|do|does|did|can|will|would"
-    r"|should|find|solve|evaluate|simplify|calculate|compute|estimate|identify|name|choose|select"
+    r"|^(?:is|are|was|were|do|does|did|can|will|would|should)\b"
+    r"|(?:^|[,:;] )(?:wh(?:at|ich|o|om|ose|y|ere)|how"
+    r"|find|solve|evaluate|simplify|calculate|compute|estimate|identify|name|choose|select"
     r"|pick|give|write|state|list|define|describe|explain|determine|complete|convert|translate"
     r"|add|subtract|multiply|divide|round|use|order|rank|match|fill|spell|say|tell)\b"
     r"|^when (?:is|are|was|were|do|does|did|can|will|would|should)\b",
@@ -24,7 +25,7 @@ _WHOLE = re.compile(
 )
 _NEEDS_MORE = re.compile(
     r"\b(?:is|are|was|were|be|been|an?|the|of|by|to|in|on|at|as|for|from|with|that|because|than"
-    r"|if|when|called|termed|includes?|involves?|means?|equals|except)\Z"
+    r"|if|when|about|approximately|called|termed|includes?|involves?|means?|equals|except)\Z"
     r"|\bEXCEPT\Z"
 )
 _FOLLOWING = re.compile(
@@ -110,7 +111,7 @@ def _statements(question: str, style: Sequence[str]) -> int:
     found = list(_pattern(style).finditer(question))
     if len(found) < 2 or [label[0] for label in found] != list(style[: len(found)]):
         return 0
-    marks = set()
+    marks: set[tuple[str, str]] = set()
     for label in found:
         before, after = question[: label.start()], question[label.end() :]
         # After a word it may be part of a name, as in "World War I. Then ...".

@@ -1,6 +1,7 @@
 """The code route, after HumanEval_T: new names and new words for the same task and tests."""
 
 import ast
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +15,10 @@ from evalrefresh.importing.record import Record, Static, Varied, literal
 from evalrefresh.templates.kinds.code import fitted
 
 ROUTE = "code"
+ENOUGH = 100
+"""The variants that a template should have."""
+FUNCTION_NAMES = 8
+"""How many it gets where fewer would give enough variants."""
 
 
 @dataclass(repr=False)
@@ -67,6 +72,9 @@ def vary_code(record: Record) -> Varied | Static:
     _reword(task, [piece for piece in pieces if piece.is_own], draft)
     if not draft.slots:
         return Static("none of its names and words can safely change")
+    if names := draft.slots.get("function"):
+        others = math.prod(map(len, draft.slots.values())) // len(names)
+        del names[max(FUNCTION_NAMES, ENOUGH // others + 1) :]
     spec = {
         "text": _slotted(program.text, draft.program, 0, len(question)),
         "slots": draft.slots,
@@ -83,7 +91,9 @@ def _rename_function(task: Task, pieces: list[_Piece], taken: set[str], draft: _
     uses = _with_mentions(
         task.function_uses(), [(piece, piece.description.function_mentions()) for piece in pieces]
     )
-    if not uses or not (names := code_names.function_names(name, taken)):
+    is_predicate = code_names.result_kinds(task) == {"truth"}
+    names = code_names.function_names(name, taken, is_predicate=is_predicate)
+    if not uses or not names:
         return name
     taken.update(names)
     expression = _shown(draft.add_slot("function", [name, *names]))
@@ -134,6 +144,8 @@ def _families(parameters: list[ast.arg]) -> dict[str, list[ast.arg]]:
 def _parameter_uses(
     task: Task, parameter: ast.arg, pieces: list[_Piece], names: list[str]
 ) -> Uses | None:
+    if len(parameter.arg) == 1 and parameter.arg in task.function.name.split("_"):
+        return None  # As in sum_to_n, whose name would no longer fit.
     others = [name for name in names if name != parameter.arg]
     found = [(p, p.description.parameter_mentions(parameter.arg, others)) for p in pieces]
     return _with_mentions(task.parameter_uses(parameter), found)
@@ -159,7 +171,8 @@ def _deal(
 
 def _reword(task: Task, pieces: list[_Piece], draft: _Draft) -> None:
     takes_list = any(code_names.kind_of(p, task) == "list" for p in task.parameters)
-    facts = [TAKES_LIST] * takes_list + [GIVES_NO_LIST] * code_names.gives_no_list(task)
+    results = code_names.result_kinds(task)
+    facts = [TAKES_LIST] * takes_list + [GIVES_NO_LIST] * (bool(results) and "other" not in results)
     names = [parameter.arg for parameter in task.parameters]
     names += [name for values in draft.slots.values() for name in values]
     for piece in pieces:

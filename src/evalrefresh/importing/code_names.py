@@ -10,8 +10,6 @@ from itertools import product
 from evalrefresh.importing.code_prose import is_coined
 from evalrefresh.importing.code_source import Task
 
-MAX_FUNCTION_NAMES = 24
-
 # A function's first word, as a verb.
 _VERBS = {
     "calculate": "compute",
@@ -86,22 +84,25 @@ def is_free(name: str, taken: Collection[str]) -> bool:
     return name.isidentifier() and not reserved and name not in taken
 
 
-def function_names(name: str, taken: Collection[str]) -> list[str]:
-    """Names that keep every word or a synonym of it: a name is often a hint at the task."""
+def function_names(name: str, taken: Collection[str], *, is_predicate: bool) -> list[str]:
+    """Names that keep every word or a synonym of it: a name is often a hint at the task.
+
+    The most natural come first.
+    """
     words = [word.lower() for word in re.findall(r"[A-Z]?[^A-Z_]+|[A-Z]+(?![^A-Z_])", name)]
     if not words:
         return []
     options = [[word, _TWINS[word]] if word in _TWINS else [word] for word in words[:8]]
     options[0] += _VERBS.get(words[0], "").split()
     cores = [[*core, *words[8:]] for core in product(*options)]
-    if words[0] in _PREDICATES:
+    if words[0] in _PREDICATES or (is_predicate and words[0] not in _VERBS):
         prefixes = ["check", "decide", "determine", "my"]
     elif words[0] in _VERBS or words[0] in _OTHER_VERBS:
         prefixes = ["do", "run", "my"]
     else:
         prefixes = ["compute", "get", "find", "my"]
-    shapes = [([], []), *(([prefix], []) for prefix in prefixes)]
-    shapes += [([], [suffix]) for suffix in ("fn", "func", "impl")]
+    affixes = product([[], *([p] for p in prefixes)], [[], ["fn"], ["func"], ["impl"], ["task"]])
+    shapes = sorted(affixes, key=lambda shape: (len(shape[0] + shape[1]), len(shape[1])))
     is_camel = "_" not in name and name != name.lower()
     names = [
         _joined([*prefix, *core, *suffix], camel=camel)
@@ -110,7 +111,7 @@ def function_names(name: str, taken: Collection[str]) -> list[str]:
         for core in cores
         if prefix != core[:1]
     ]
-    return [new for new in dict.fromkeys(names) if is_free(new, taken)][:MAX_FUNCTION_NAMES]
+    return [new for new in dict.fromkeys(names) if is_free(new, taken)]
 
 
 def _joined(words: list[str], *, camel: bool) -> str:
@@ -120,7 +121,7 @@ def _joined(words: list[str], *, camel: bool) -> str:
 def parameter_names(name: str, kind: str, *, is_mentioned: bool, is_alone: bool) -> Iterator[str]:
     """Candidates for a parameter of this kind. Among several, a name is what tells its role."""
     is_letter = len(name) == 1
-    if name in _GENERIC or (is_letter and (is_alone or is_mentioned)):
+    if (is_alone or is_mentioned) if is_letter else name in _GENERIC:
         names = _COINED[kind].split()
         if is_letter and is_mentioned and kind != "list":
             # "The n-th term" and "2^n" read badly with more than a letter.
@@ -166,11 +167,20 @@ def _literal_kind(node: ast.expr) -> str | None:
     return "" if isinstance(node, ast.Tuple | ast.Dict | ast.Set) else None
 
 
-def gives_no_list(task: Task) -> bool:
-    """Whether the tests show that the result is a number, a string or a truth value."""
-    expected = [
-        node.comparators[0]
-        for node in task.test.nodes
-        if isinstance(node, ast.Compare) and node.left in task.calls
-    ]
-    return bool(expected) and all(isinstance(node, ast.Constant | ast.UnaryOp) for node in expected)
+def result_kinds(task: Task) -> set[str]:
+    """What the tests expect back: "truth", "scalar" for numbers and strings, or "other"."""
+    kinds = set()
+    for node in task.test.nodes:
+        if isinstance(node, ast.Compare) and node.left in task.calls:
+            kinds.add(_result_kind(node.comparators[0]))
+        elif (
+            isinstance(node, ast.Assert) and getattr(node.test, "operand", node.test) in task.calls
+        ):
+            kinds.add("truth")
+    return kinds
+
+
+def _result_kind(expected: ast.expr) -> str:
+    if isinstance(expected, ast.Constant) and isinstance(expected.value, bool):
+        return "truth"
+    return "scalar" if isinstance(expected, ast.Constant | ast.UnaryOp) else "other"

@@ -14,19 +14,23 @@ _BACKTICKED = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _SHOWS_RESULT = re.compile(
     r"[=-]>|\u279e|\u2192|==|^\W*(?:input|output|assert)\b\s*[^a-z\s]|^\W*for \w+ ?=", re.IGNORECASE
 )
+_EXAMPLES = re.compile(
+    r"^\W*(?:for )?examples?[ \d]*:?[ \t\r]*$(.*?)(?=^\W*(?:note|constrain|variables)|\Z)",
+    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
 _SHORT_FORMS = {"arr", "num", "nums", "val", "vals", "seq", "idx", "xs", "ys", "ints", "elems"}
 _ENGLISH_BEFORE = re.compile(
     r"\b(?:an?|the|this|that|these|those|each|every|any|all|some|no|its|their|two|three|both|\d+"
     r"|given|supplied|input|original|same|first|second|last|single|empty|new|other|positive"
     r"|negative|even|odd|prime|whole|real|natural|different|smallest|largest|smaller|larger"
-    r"|point|resulting|result|returned|sorted|valid|(?:list|array|string|number|sequence|set|tuple) of)"
-    r"\s+\Z",
+    r"|point|resulting|result|returned|sorted|valid"
+    r"|(?:list|array|string|number|sequence|set|tuple) of)\s+\Z",
     re.IGNORECASE,
 )
 _AFTER_ARTICLE = re.compile(
     r"\s+(?:function|list|string|given|positive|negative|non|number|tuple|dictionary|single|new"
     r"|valid|triangle|side|word|sorted|float|boolean|sequence|prime|palindrome|real|whole|result"
-    r"|substring|pair|set|character|value|copy|part|multiple|right|natural|binary|decimal)\b"
+    r"|greatest|pair|set|character|value|copy|part|multiple|right|natural|binary|decimal)\b"
 )
 _AFTER_NAME = re.compile(r"\s*(?:[^\w\s\"'(`]|\Z)|\s+(?:and|or|is|are|by|to|if|in|of|with|as)\b")
 _AFTER_FUNCTION = re.compile(r" (?:takes|returns|is a function|should|must|will|finds?|accepts)\b")
@@ -54,6 +58,7 @@ class Description:
         self._code = [found.span() for found in _BACKTICKED.finditer(text)]
         self._quoted = [found.span() for found in _QUOTED.finditer(text)]
         self._examples: list[Span] = []
+        self._sections = [found.span(1) for found in _EXAMPLES.finditer(text)]
         self._outputs: list[Span] = []
         in_doctest, depth = False, 0
         for line in re.finditer(r".+|(?<=\n)(?=\n)", text):
@@ -69,7 +74,7 @@ class Description:
 
     def is_prose(self, start: int, end: int) -> bool:
         """Whether these characters are clear of examples, literals and code."""
-        kept = (*self._examples, *self._quoted, *self._code)
+        kept = (*self._examples, *self._sections, *self._quoted, *self._code)
         return not any(start < last and first < end for first, last in kept)
 
     def function_mentions(self) -> list[Span] | None:
@@ -154,7 +159,7 @@ class Description:
             return Mention.UNSURE
         if is_coined(name):
             return Mention.NAME
-        if re.match(r"\[|\.[a-z]+\(|\s*(?:[<>]=?|=(?!>))", after) or re.search(
+        if re.match(r"\[|\.[a-z]+\(| *(?:[<>]=?|=(?!>))", after) or re.search(
             r"(?:@|\blen\(|:param (?:\w+ )?|>>>.*)\Z", before
         ):
             return Mention.NAME

@@ -33,8 +33,8 @@ _VERB = (
 _SUBJECT = r"\b(?:that|which|function|it)\s+"
 _INPUT = r"\s+(?:an?|two|three|\d)\b"
 _RESULT = (
-    r"\s+(?:(?:an?|the|all|its|only|true|false|none|whether|list|length|sorted|string)\b|-?\d"
-    r"|[\"'\[])"
+    r"\s+(?:(?:an?|the|all|its|only|true|false|none|whether|list|length|sorted|string|maximum"
+    r"|minimum|median|sum|number|\w-th)\b|-?\d|[\"'\[])"
 )
 _THING = r"\s+(?:list|array|string|number|integer|word|text|dictionary|prefix|substring)s?\b"
 _QUANTITY = r"\s+(?:(?:even|odd|prime)\s+)?(?:number|integer|value|element|index|prime)s?\b"

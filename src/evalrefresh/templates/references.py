@@ -51,20 +51,26 @@ _BY_POSITION = (
 # These single out an option by where it stands, in ways not worth telling apart.
 _POSITIONAL = re.compile(
     rf"{_BY_POSITION}|\bthe (?:former|latter){_ENDS}"
-    rf"|\b(?:the|as|see) (?:{_EARLIER}){_ENDS}|\b(?:above|preceding|previous) (?:{_COUNT}|ones?)\b"
+    rf"|\b(?:the|as|see) (?:{_EARLIER}){_ENDS}|\b(?:above|preceding|previous) \w+ {_OPTION}\b"
     rf"|\b(?:{_OPTION}|ones?|the {_COUNT}) (?:above|below){_ENDS}|\bthe above\b|^\W*ditto\b"
+    rf"|\b(?:above|preceding|previous) (?:{_COUNT}|ones?){_ENDS}(?![.,]?\d|%)"
     rf"|\b(?:first|last) {_COUNT}(?:{_ENDS}| (?:only|of the {_EARLIER}|of these))"
     rf"|^\W*(?:(?:both|only|either|neither) )?(?:the )?{_ORDINAL}(?:,| and| n?or) (?:the )?"
     rf"{_ORDINAL}(?:{_ENDS}| only| ones?)",
     re.IGNORECASE,
 )
 
-_TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+|[^\s().\[\]#]")
+_TOKEN = re.compile(r"\d+(?:\.\d+|\()|\w+|[^\s().\[\]#]")
 _JOINING = {"and", "or", "nor", "&", "+", ",", ";"}
-_EVEN_HANDED = _JOINING | {
-    *("both", "either", "neither", "only", "all", "of", "the", "is", "are", "correct", "true"),
-    *("option", "options", "answer", "answers", "choice", "choices", "above"),
-}
+_QUANTIFIERS = {"both", "either", "neither", "only"}
+_EVEN_HANDED = (
+    _JOINING
+    | _QUANTIFIERS
+    | {
+        *("all", "of", "the", "is", "are", "correct", "true"),
+        *("option", "options", "answer", "answers", "choice", "choices", "above"),
+    }
+)
 _ONE_SIDED = {"but", "not", "except", "then", "through", "false", "incorrect", "wrong", "right"}
 
 _NAMED_THING = re.compile(
@@ -73,10 +79,16 @@ _NAMED_THING = re.compile(
     r" (?-i:[A-Z]{1,2}\d*(?:(?:,|,? and|,? or) [A-Z]{1,2}\d*)*)\b",
     re.IGNORECASE,
 )
-_NOT_A_LABEL = re.compile(r"°\s?[CF]\b|\b(?:[A-Z]\. ?){2,}|\b[A-Z]-(?=[a-z]{2})|\b[a-z]\.[a-z]\.")
+# A unit, initials, a compound, an abbreviation, a variable's value, the start of a title.
+_NOT_A_LABEL = re.compile(
+    r"°\s?[CF]\b|\b(?:[A-Z]\. ?){2,}(?=[A-Z][a-z])|\b(?:[A-Z]\.){2,}|\b[A-Z]-(?=[a-z]{2})"
+    r"|\b[a-z]\.[a-z]\.|\b[A-Z](?= ?= ?-?\d)|(?<=[a-z] )A(?= [A-Z][a-z]{3,} [A-Z][a-z])"
+)
 _CAPITAL = re.compile(r"(?<![A-Za-z0-9À-ɏ'\u2019])[A-Z](?![A-Za-z0-9À-ɏ])")
 _ARTICLE = re.compile(
-    r"(?:^|[.!?:] )\W*A (?!(?:and|or|nor|but|is|was|only|alone|plus|with|if|because)\b)[\w\"'$]"
+    r"(?:^|[.!?:] )\W*A (?!(?:and|n?or|but|is|was|only|alone|plus|with|without|if|because|in|on|at"
+    r"|for|to|as|when|unless|except|then|followed|together|also|not|applies|holds|would"
+    r"|has|does|though|although|provided|after|before)\b(?!-))[\w\"'$]"
 )
 _SMALL = re.compile(r"(?<![\w'\u2019/])[a-z](?![\w'\u2019/])")
 _SMALL_CUE = re.compile(
@@ -95,6 +107,7 @@ _STEM_POINTS = re.compile(
     r"|(?<![\w)])\([A-H]\)|\b[A-H]\b[^.?]{0,20}\b(?:is|are) (?:not )?(?:in)?correct\b"
 )
 _LISTS_LETTERS = re.compile(r"(?s)(?<![\w.])(?:A[.):].*\WB[.):]|a[.)]\s.*\Wb[.)]\s|\[A\].*\[B\])")
+_LISTS_STATEMENTS = re.compile(r"(?s)\bI[.):]\s.*\bII[.):]\s|\bi[.):]\s.*\bii[.):]\s")
 _NEEDS_OPTIONS = re.compile(
     r"\b(?:of|among|from) (?:the (?:following|below)|these)\b|\bthe following\b.*\b(?:except|not)\b"
     rf"|\b(?:{_OPTION}|statements?|listed|those) (?:below|given|listed)\b|\bexcept\W*$"
@@ -119,7 +132,9 @@ def layout(question: str, choices: Sequence[str]) -> Layout:
     places = range(len(options))
     if _stem_points(question, options) or _carry_labels(options):
         return Layout(False, (), True)
-    kept = [held for at in places for held in _held_by(at, options)]
+    has_statements = bool(_LISTS_STATEMENTS.search(question))
+    referring = [at for at in places if not (has_statements and _is_roman_list(options[at]))]
+    kept = [held for at in referring for held in _held_by(at, options)]
     signatures = [tuple(at in held for held in kept) for at in places]
     groups = tuple(map(signatures.index, signatures))
     count = len(set(groups))
@@ -142,9 +157,20 @@ def _carry_labels(options: Sequence[str]) -> bool:
     return all(start and _place(start[1].lower()) == at for at, start in enumerate(starts))
 
 
+def _is_roman_list(option: str) -> bool:
+    tokens = set(_TOKEN.findall(option.lower()))
+    return bool(tokens & set(ROMAN)) and tokens <= {*ROMAN, *_JOINING, *_ONE_SIDED, *_QUANTIFIERS}
+
+
 def _held_by(at: int, options: Sequence[str]) -> Iterator[set[int]]:
     """Sets of positions that must each keep their options, for the sake of option `at`."""
     option, places = options[at], range(len(options))
+    if re.fullmatch(r"[A-Za-z]", option):
+        # A lone letter is an answer. But where the letters match their labels, a reply of "B"
+        # has one meaning only as long as they do.
+        if [first.upper() for first in options[:2]] == ["A", "B"]:
+            yield {at}
+        return
     named, as_a_set = _listed(option, len(options))
     if named and not re.search(r"\b[a-hA-H]\b", option) and _name_statements(named, options):
         return
@@ -195,6 +221,8 @@ def _listed(option: str, count: int) -> tuple[list[int], bool]:
     named = [place for token in tokens if (place := _place(token)) is not None]
     if not words or not named or max(named) >= count or words - _EVEN_HANDED - _ONE_SIDED:
         return [], False
+    if "i" in tokens and not set(tokens).isdisjoint("abcdefghj"):
+        return [], False  # Among letters it is the ninth, not a numeral.
     if "through" in words:
         return list(range(min(named), max(named) + 1)), False
     if words <= {"+"}:
@@ -225,7 +253,8 @@ def _mentioned(option: str, count: int) -> list[int]:
         letters = []
     if _SMALL_CUE.search(text):
         letters += _SMALL.findall(text)
-    # The pronoun is far likelier than a ninth option.
-    places = {ascii_lowercase.index(letter.lower()) for letter in letters if letter != "I"}
+    if set(letters) == {"I"}:
+        return []  # The pronoun is far likelier than a ninth option.
+    places = {ascii_lowercase.index(letter.lower()) for letter in letters}
     named = sorted(place for place in places if place < count)
     return list(range(named[0], named[-1] + 1)) if named and _RANGE.search(text) else named
