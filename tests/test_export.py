@@ -45,3 +45,11 @@ def test_the_age_tool_opens_a_release(released, tmp_path):
     command = ["age", "--decrypt", "--identity", key, "evalsets/releases/2027Q1.age"]
     plain = subprocess.run(command, cwd=released.root, capture_output=True, check=True).stdout
     assert len(json.loads(plain)["items"]) == 120
+
+
+def test_an_export_inside_the_workspace_stays_out_of_git(released):
+    released.json("export", "2027Q1", "--out", "results/items.jsonl")
+    released.json("refresh", "--quarter", "2027Q2")
+    released.git("add", ".")
+    assert (released.root / "results" / "items.jsonl").exists()
+    assert "items.jsonl" not in released.git("ls-files")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from evalrefresh.core import yamlfile
 from evalrefresh.core.errors import InputError
@@ -15,6 +15,14 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Margin = Annotated[float, Field(gt=0, lt=1)]
 
 
+def _in_any_case(data: Any) -> Any:
+    """Settings that pick one of a few words take them in any case."""
+    if not isinstance(data, dict):
+        return data
+    words = data.keys() & {"backend", "choices", "dtype", "isolation"}
+    return data | {key: data[key].lower() for key in words if isinstance(data[key], str)}
+
+
 class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, hide_input_in_errors=True, allow_inf_nan=False
@@ -23,7 +31,7 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _empty_means_default(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
+        if not isinstance(data := _in_any_case(data), dict):
             return data
         return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
 
@@ -45,7 +53,9 @@ class SimulatedParams(Section):
     harder_forms: dict[str, float] = {}
 
 
-ModelParams = Annotated[LocalParams | SimulatedParams, Field(discriminator="backend")]
+ModelParams = Annotated[
+    LocalParams | SimulatedParams, Field(discriminator="backend"), BeforeValidator(_in_any_case)
+]
 
 
 class RotationParams(Section):

@@ -19,6 +19,13 @@ MAX_BYTES = 20_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 2_000_000
 
+_ADVICE = {
+    "\t": "Indent with spaces, not tabs",
+    "\xa0": "Replace the non-breaking space on or above this line with a plain one",
+    "```": "Remove the Markdown fence",
+    "": 'Check the indent, and quote text that starts with "{" or holds ": "',
+}
+
 Location = tuple[str | int, ...]
 
 
@@ -78,9 +85,10 @@ def parse(text: str, name: str) -> Document:
         return _Builder(name, yaml.parse(text, Loader=yaml.CSafeLoader)).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        near = "\n".join(text.split("\n")[max(line - 2, 0) : line])
+        advice = next(advice for sign, advice in _ADVICE.items() if sign in near)
         raise InputError(
-            f"{name} line {line}: not valid YAML ({error.problem}). Indent with spaces, and "
-            'quote text that starts with "{" or holds ": ".'
+            f"{name} line {line}: not valid YAML ({error.problem}). {advice}."
         ) from None
     except yaml.YAMLError:
         raise InputError(f"{name} holds a control character. Save it as UTF-8 text.") from None

@@ -8,6 +8,7 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
+from evalrefresh.core.errors import InputError
 from evalrefresh.models.prompts import Prompt
 
 Tokens = list[int]
@@ -120,8 +121,15 @@ class Engine:
         ends = [tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
         self._ends = [token for token in ends if token is not None]
 
-    def _read(self, prompts: Sequence[Prompt]) -> Decoder | EncoderDecoder:
-        return self._reader(self._model, list(map(self._tokens, prompts)))
+    def _read(self, prompts: Sequence[Prompt], reply_tokens: int) -> Decoder | EncoderDecoder:
+        tokens = list(map(self._tokens, prompts))
+        needed = max(map(len, tokens)) + reply_tokens
+        if needed > (window := getattr(self._model.config, "max_position_embeddings", needed)):
+            raise InputError(
+                f"An item and its reply take up to {needed} tokens, but {self._model.name_or_path} "
+                f'reads only {window}. Lower its "max_tokens", or use another model.'
+            )
+        return self._reader(self._model, tokens)
 
     def _tokens(self, prompt: Prompt) -> Tokens:
         if prompt.chat and self._tokenizer.chat_template:
@@ -147,7 +155,7 @@ class Engine:
             return not stop and len(written[row]) < max_tokens
 
         with torch.inference_mode():
-            batch = self._read(prompts)
+            batch = self._read(prompts, max_tokens)
             # A chat model that is given plain text often ends its turn at once.
             batch.logits[:, self._ends] = -torch.inf
             rows, tokens = list(range(len(prompts))), batch.logits.argmax(-1)
@@ -168,7 +176,7 @@ class Engine:
         texts = [f" {option}" for prompt in prompts for option in prompt.options]
         options = self._tokenizer(texts, add_special_tokens=False).input_ids
         with torch.inference_mode():
-            batch = self._read(prompts)
+            batch = self._read(prompts, max(map(len, options)))
             tokens, mask = _padded(options, "right", self._model.device)
             totals = batch.logits.float().log_softmax(-1)[owners, tokens[:, 0]]
             rows, place = owners, list(range(len(options)))

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from evalrefresh.core.errors import Error, InputError, TransientError
 from evalrefresh.core.params import LocalParams
+from evalrefresh.core.progress import say
 from evalrefresh.core.types import Item, Json, digest
 from evalrefresh.models import prompts
 from evalrefresh.models.model import Replies, Writer
@@ -81,6 +82,7 @@ class LocalModel:
         from evalrefresh.models.engine import load_engine
 
         source, settings = str(self._folder or self._params.model), self.settings
+        say(f"Loading {self._name}" + ("" if self._folder else ", which is downloaded only once"))
         try:
             return load_engine(source, settings["revision"], settings["dtype"])
         except Exception as error:

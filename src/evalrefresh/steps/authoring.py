@@ -28,7 +28,7 @@ RENEWALS = 10
 
 
 def sources_at(path: Path) -> dict[str, str]:
-    if not (sources := read_sources(path)):
+    if not any(map(str.strip, (sources := read_sources(path)).values())):
         raise InputError(f"{path} holds no templates. They go in files that end in .yaml.")
     return sources
 

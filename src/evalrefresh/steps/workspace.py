@@ -13,7 +13,7 @@ from evalrefresh.core.names import parse_quarter
 from evalrefresh.core.params import Params, read_params
 from evalrefresh.core.types import Json, Release
 from evalrefresh.grading import Sandbox
-from evalrefresh.tracking.results import RESULTS, write_results
+from evalrefresh.tracking import results
 from evalrefresh.vault import dvc, sealed
 from evalrefresh.vault.checkpoint import compare_checkpoint, own_checkpoint, write_checkpoint
 from evalrefresh.vault.codec import decode_release
@@ -133,10 +133,11 @@ class Workspace:
 
     def settle(self) -> None:
         """Bring results, git and the checkpoint up to the ledger. Does only what is missing."""
-        paths = [FOLDER, RESULTS, *dvc.FILES]
+        # Files and not their folder, in which a user may well keep an export.
+        paths = [FOLDER, *results.FILES, *dvc.FILES]
         paths += [f"{folder}/.gitignore" for folder in (sealed.RELEASES, sealed.SEALED)]
         paths += [f"{file['path']}.dvc" for e in self.ledger.events for file in e.files.values()]
-        if write_results(self.root, self.ledger.events) or self.git.differs(FOLDER):
+        if results.write_results(self.root, self.ledger.events) or self.git.differs(FOLDER):
             self.dvc.record_results()
         self.git.commit(paths, _subject(self.ledger.events[-1]))
         tags = self.git.tags()

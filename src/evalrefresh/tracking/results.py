@@ -11,6 +11,7 @@ from evalrefresh.core.types import Json
 from evalrefresh.vault.ledger import Event
 
 RESULTS = "results"
+FILES = tuple(f"{RESULTS}/{name}" for name in ("metrics.json", "scores.csv", "gate.csv"))
 SCORE_FIGURES = ("score", "low", "high", "form_sd", "gap", "gap_low", "gap_high")
 GATE_FIGURES = ("form_sd", "form_sd_upper", "max_sd", "drift", "drift_low", "drift_high")
 
@@ -53,14 +54,14 @@ def write_results(root: Path, events: Sequence[Event]) -> bool:
             for score in scores
             if score["release"] == live["release"]
         }
-    files = {
-        "metrics.json": json.dumps(metrics, indent=1) + "\n",
-        "scores.csv": _table(scores, ("release", "model", "simulated", *SCORE_FIGURES)),
-        "gate.csv": _table(gates, ("release", "verdict", "simulated", *GATE_FIGURES)),
-    }
+    texts = (
+        json.dumps(metrics, indent=1) + "\n",
+        _table(scores, ("release", "model", "simulated", *SCORE_FIGURES)),
+        _table(gates, ("release", "verdict", "simulated", *GATE_FIGURES)),
+    )
     changed = False
-    for name, text in files.items():
-        path = root / RESULTS / name
+    for name, text in zip(FILES, texts, strict=True):
+        path = root / name
         if not path.exists() or path.read_bytes() != text.encode():
             write_durably(path, text.encode())
             changed = True
