@@ -1,7 +1,37 @@
 """From a record to a template's keys."""
 
+import math
+
+from evalrefresh.importing.arithmetic.domains import choose_domains
+from evalrefresh.importing.arithmetic.guards import find_guards
+from evalrefresh.importing.arithmetic.people import find_people
+from evalrefresh.importing.arithmetic.spec import reworded, with_new_answers
+from evalrefresh.importing.arithmetic.working import MAX_CHARACTERS, work_out
 from evalrefresh.importing.record import Record, Static, Varied
+
+MIN_WORDINGS = 6
+ROUTE = "worked arithmetic"
 
 
 def vary_arithmetic(record: Record) -> Varied | Static:
-    return Static("no number has a certain role" if record.solution else "no worked solution")
+    """Vary the numbers whose role the solution makes certain, and the names; or names alone."""
+    numbers = vary_numbers(record)
+    if isinstance(numbers, Varied) or len(record.question) > MAX_CHARACTERS:
+        return numbers
+    people = find_people(record.question, choices=32)
+    if math.prod(len(person.names) for person in people) < MIN_WORDINGS:
+        return numbers
+    return Varied(ROUTE, "new wording", reworded(record, people))
+
+
+def vary_numbers(record: Record) -> Varied | Static:
+    """A template with new answers, or the reason why there is none."""
+    working = work_out(record)
+    if isinstance(working, Static):
+        return working
+    guards = find_guards(working)
+    trial = choose_domains(working, guards)
+    if trial is None:
+        return Static("too few other values keep the steps valid")
+    people = find_people(record.question, choices=12)
+    return Varied(ROUTE, "new answers", with_new_answers(working, trial.domains, guards, people))

@@ -1,0 +1,123 @@
+"""Formulas of the four operations: parsing, evaluating and writing them."""
+
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from evalrefresh.templates.values import show
+
+MAX_TOKENS = 80
+
+OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+}
+_RANKS = {"+": 0, "-": 0, "*": 1, "/": 1}
+
+
+@dataclass(frozen=True)
+class Operation:
+    symbol: str
+    left: "Formula"
+    right: "Formula"
+
+
+Leaf = Fraction | str
+"""A number, or the name of a quantity or a step."""
+Formula = Operation | Leaf
+
+
+def parse(tokens: Sequence[Formula]) -> Formula | None:
+    """The formula that numbers, operators and brackets spell, if they spell one."""
+    if len(tokens) > MAX_TOKENS:
+        return None
+    rest = list(reversed(tokens))
+    try:
+        formula = _parse(rest, 0)
+    except (IndexError, ValueError):
+        return None
+    return None if rest else formula
+
+
+def _parse(rest: list[Formula], rank: int) -> Formula:
+    if rank > 1:
+        return _atom(rest)
+    formula = _parse(rest, rank + 1)
+    while rest and isinstance(rest[-1], str) and _RANKS.get(rest[-1]) == rank:
+        formula = Operation(str(rest.pop()), formula, _parse(rest, rank + 1))
+    return formula
+
+
+def _atom(rest: list[Formula]) -> Formula:
+    token = rest.pop()
+    if not isinstance(token, str):
+        return token
+    if token == "(":
+        inside = _parse(rest, 0)
+        if rest.pop() == ")":
+            return inside
+    raise ValueError
+
+
+def evaluate(formula: Formula, scope: Mapping[str, Any], number: Callable[..., Any] = float) -> Any:
+    """Evaluate on whatever `scope` holds, arrays too. `number` converts the constants."""
+    if isinstance(formula, Operation):
+        left = evaluate(formula.left, scope, number)
+        return OPERATIONS[formula.symbol](left, evaluate(formula.right, scope, number))
+    return scope[formula] if isinstance(formula, str) else number(formula)
+
+
+def value_of(formula: Formula, scope: Mapping[str, Fraction] | None = None) -> Fraction | None:
+    """The exact value, or None for a division by zero."""
+    try:
+        value: Fraction = evaluate(formula, scope or {}, lambda constant: constant)
+    except ZeroDivisionError:
+        return None
+    return value
+
+
+def leaves(formula: Formula) -> list[Leaf]:
+    if isinstance(formula, Operation):
+        return leaves(formula.left) + leaves(formula.right)
+    return [formula]
+
+
+def names_in(formula: Formula) -> list[str]:
+    return [leaf for leaf in leaves(formula) if isinstance(leaf, str)]
+
+
+def operations(formula: Formula) -> Iterator[Operation]:
+    """Every operation, the inner ones first."""
+    if isinstance(formula, Operation):
+        yield from operations(formula.left)
+        yield from operations(formula.right)
+        yield formula
+
+
+def terms(formula: Formula) -> list[Formula]:
+    """What a sum adds up."""
+    if isinstance(formula, Operation) and formula.symbol == "+":
+        return terms(formula.left) + terms(formula.right)
+    return [formula]
+
+
+def with_leaves(formula: Formula, replacements: Iterator[Formula]) -> Formula:
+    """`formula` with its leaves replaced, from left to right."""
+    if isinstance(formula, Operation):
+        left = with_leaves(formula.left, replacements)
+        return Operation(formula.symbol, left, with_leaves(formula.right, replacements))
+    return next(replacements)
+
+
+def write(formula: Formula, rank: int = 0) -> str:
+    """As a template's expression, in brackets if it binds less tightly than `rank`."""
+    if isinstance(formula, Operation):
+        own = _RANKS[formula.symbol]
+        text = f"{write(formula.left, own)} {formula.symbol} {write(formula.right, own + 1)}"
+        return f"({text})" if own < rank else text
+    text = show(formula)
+    return f"({text})" if "/" in text else text

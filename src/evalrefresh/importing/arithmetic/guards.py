@@ -1,0 +1,181 @@
+"""What must stay true of new values for the question to make sense and the working to hold."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from itertools import combinations, pairwise
+from typing import Literal
+
+from evalrefresh.importing.arithmetic.formula import Formula, Operation, operations, value_of
+from evalrefresh.importing.arithmetic.quantities import Quantity
+from evalrefresh.importing.arithmetic.ranges import AGES, ceiling
+from evalrefresh.importing.arithmetic.working import Working
+
+MAX_GROWTH = 4
+"""How many times larger or smaller than in the original a step's result may be."""
+GENERATION = 18
+
+_THRESHOLD = re.compile(
+    r"\b(?:over|under|above|below|than|least|most|up to|first|exceeds?|exceeding|beyond|after"
+    r"|maximum|minimum|limit|capacity|only|holds?|budget|max)(?: of| is)? [$£€]?$"
+)
+_CHOOSES = re.compile(
+    r"\b(?:cheape\w+|expensive|faste\w+|slowe\w+|best|better|whichever|larger|smaller|lowest"
+    r"|highest|longest|shortest|largest|smallest|biggest|wins?|winner|maximum|minimum|enough"
+    r"|(?<!at )(?:most|least))\b"
+)
+_FAMILY = re.compile(r"mother|father|mom|dad|parent|\bsons?\b|daughter|grand|child|uncle|aunt")
+_COMPARED = re.compile(
+    r"[<>]|\b(?:enough|cheape|greater|exceed|can only|cannot|can.t|limit|qualif)"
+)
+
+Values = Mapping[str, Fraction]
+
+
+@dataclass(frozen=True)
+class Guard:
+    """`left` is below `right`, at most `right`, or a whole multiple of it."""
+
+    left: Formula
+    relation: Literal["<", "<=", "%"]
+    right: Formula
+
+
+def find_guards(working: Working) -> list[Guard]:
+    values = working.values
+    found = (
+        *_signs_and_wholes(working, values),
+        *_whole_shares(working, values),
+        *_orders(working, values),
+        *_ceilings(working),
+        *_ages(working, values),
+        *_sizes(working),
+    )
+    return list(dict.fromkeys(found))
+
+
+def _same_order(a: Formula, b: Formula, values: Values) -> Iterator[Guard]:
+    first, second = value_of(a, values), value_of(b, values)
+    if first is not None and second is not None and first != second:
+        yield Guard(a, "<", b) if first < second else Guard(b, "<", a)
+
+
+def _signs_and_wholes(working: Working, values: Values) -> Iterator[Guard]:
+    money = any(q.kind == "money" for q in working.quantities)
+    whole = {q.name for q in working.quantities if q.value.denominator == 1}
+    for name, formula in working.formulas.items():
+        for part in operations(formula):
+            if part.symbol == "-":
+                yield from _same_order(part.left, part.right, values)
+            value = value_of(part, values) or Fraction(0)
+            if value.denominator == 1 and _may_split(part, whole, values):
+                yield Guard(name if part is formula else part, "%", Fraction(1))
+        if values[name].denominator == 1:
+            whole.add(name)
+        else:
+            grains = (Fraction(1, 10**places) for places in range(2 if money else 1, 5))
+            grain = next((g for g in grains if values[name] % g == 0), None)
+            yield Guard(name, "%", grain or Fraction(1, values[name].denominator))
+            yield from _same_order(name, Fraction(1), values)
+
+
+def _may_split(part: Operation, whole: set[str], values: Values) -> bool:
+    """Whether a whole result could cease to be so although its whole inputs stay whole."""
+    return part.symbol == "/" or any(
+        side not in whole if isinstance(side, str) else (value_of(side, values) or 0) % 1
+        for side in (part.left, part.right)
+    )
+
+
+def _whole_shares(working: Working, values: Values) -> Iterator[Guard]:
+    """A third of the class stays whole pupils, also where the solution adds the shares first."""
+    if any(q.kind == "money" for q in working.quantities):
+        return
+    counts = [*(q.name for q in working.quantities if q.kind == "plain"), *working.steps]
+    everyone = max(counts, key=values.__getitem__)
+    for quantity in working.quantities:
+        share: Formula = quantity.name
+        if quantity.kind == "percent":
+            share = Operation("/", share, Fraction(100))
+        elif quantity.kind != "factor" or quantity.value >= 1:
+            continue
+        part = Operation("*", everyone, share)
+        if (value_of(part, values) or 0) % 1 == 0:
+            yield Guard(part, "%", Fraction(1))
+
+
+def _orders(working: Working, values: Values) -> Iterator[Guard]:
+    """Like quantities keep their order, and a number that may be compared keeps its rank."""
+    question = working.question.lower()
+    quantities = [q for q in working.quantities if q.kind not in ("label", "factor")]
+    quantities = [q for q in quantities if q.value != 1]
+    for unit in sorted({unit for q in quantities for unit in q.units}):
+        alike = sorted((q.name for q in quantities if unit in q.units), key=values.__getitem__)
+        for a, b in pairwise(alike):
+            yield from _same_order(a, b, values)
+    counts = [q for q in quantities if q.kind == "plain"]
+    for a, b in combinations(counts, 2):
+        if _is_share(a) or _is_share(b):
+            yield from _same_order(a.name, b.name, values)
+    ranked = [*(q.name for q in quantities if q.kind != "percent"), *working.steps]
+    pivots = {q.name for q in quantities if any(_THRESHOLD.search(m.before) for m in q.mentions)}
+    for pivot in (name for name in ranked if name in pivots | working.aside):
+        for other in ranked:
+            yield from _same_order(pivot, other, values)
+    compared = _COMPARED.search(working.prose)
+    if compared or _CHOOSES.search(question):
+        for a, b in pairwise(sorted(ranked if compared else working.steps, key=values.__getitem__)):
+            yield from _same_order(a, b, values)
+
+
+def _is_share(quantity: Quantity) -> bool:
+    return any(
+        re.match(r"( \w+)? (out )?of (the|every|[0-9]|h[ie])", m.after) and not m.unit
+        for m in quantity.mentions
+    )
+
+
+def _ceilings(working: Working) -> Iterator[Guard]:
+    question = working.question.lower()
+    for name, step in working.steps.items():
+        bound = ceiling(step.value, step.unit, question)
+        if step.unit in ("hour", "day") and bound and bound in (7, 24, 8, 12, 16, 5):
+            yield Guard(name, "<=", Fraction(7 if step.unit == "day" else 24))
+    if re.search(r"percentage|what percent|probability", question):
+        for name, step in working.steps.items():
+            if step.value < 100 and name == working.answer:
+                yield Guard(name, "<", Fraction(100))
+    for unit, whole, cue in (("%", 100, ""), ("hour", 24, "day"), ("day", 7, "week")):
+        parts = [(q, m) for q in working.quantities for m in q.mentions if m.unit == unit]
+        if len(parts) > 1 and cue in question and sum(m.value for _, m in parts) < whole:
+            names: list[Formula] = [quantity.name for quantity, _ in parts]
+            yield Guard(reduce(lambda a, b: Operation("+", a, b), names), "<", Fraction(whole))
+
+
+def _ages(working: Working, values: Values) -> Iterator[Guard]:
+    """Everyone stays in their stage of life, and a generation stays a generation."""
+    question = working.question.lower()
+    if not AGES.search(question):
+        return
+    for name, step in working.steps.items():
+        if step.value <= 110:
+            reach = max(step.value * 3 // 10, 3)
+            yield Guard(step.value - reach, "<=", name)
+            yield Guard(name, "<=", min(step.value + reach, max(step.value, Fraction(100))))
+    if _FAMILY.search(question):
+        ages = sorted((name for name in values if values[name] <= 110), key=values.__getitem__)
+        for young, old in combinations(ages, 2):
+            if values[old] - values[young] >= GENERATION:
+                yield Guard(Operation("+", young, Fraction(GENERATION)), "<=", old)
+        for name in ages:
+            if values[name] >= GENERATION:
+                yield Guard(Fraction(GENERATION), "<=", name)
+
+
+def _sizes(working: Working) -> Iterator[Guard]:
+    value = working.steps[working.answer].value
+    yield Guard(working.answer, "<=", max(value * MAX_GROWTH, Fraction(10)))
+    if value >= 10:
+        yield Guard(Fraction(value // MAX_GROWTH), "<=", working.answer)

@@ -1,0 +1,90 @@
+"""The people that a question names, and other names that they could have."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+from evalrefresh.importing.arithmetic.first_names import FEMALE, MALE, OTHER_FEMALE, OTHER_MALE
+
+MAX_PEOPLE = 8
+
+_POOLS = dict.fromkeys(FEMALE + OTHER_FEMALE, FEMALE) | dict.fromkeys(MALE + OTHER_MALE, MALE)
+ABOUT_NAMES = re.compile(
+    r"\bnames?\b.*\bletters?\b|\bletters?\b.*\bnames?\b|\b(?:spell|alphabet|initials|vowel|syllable)",
+    re.IGNORECASE | re.DOTALL,
+)
+_TITLES = re.compile(
+    r"(?:Aunt|Auntie|Uncle|Grandma|Grandpa|Granny|Cousin|Farmer|Chef|Coach|Little|Teacher) $"
+)
+_OPENERS = re.compile(
+    r"(?:If|When|While|After|Before|Then|And|But|So|Since|Because|As|Today|Yesterday|Now|Later|How"
+    r"|Unfortunately|Both|For|With|Once|Whenever|Although|Assuming|Suppose|Given|Finally|Does|Did"
+    r"|Is|Can|Will|Help|\w+day) $"
+)
+_NOT_A_PERSON = re.compile(r"(?:\b(?:[Aa]n?|[Tt]he|St\.?|Mrs?\.?|Ms\.?|Dr\.?|[A-Z]\w*) |\w-)$")
+_GOES_ON = re.compile(r" (?!I\b|\w+day\b)[A-Z]|-\w| (?:the|van|von|de|da) [A-Z]")
+_VERB = re.compile(r" (?:the|a|an|each|it|them|up|down|of|me|your)\b")
+
+
+@dataclass(frozen=True, repr=False)
+class Person:
+    spans: tuple[tuple[int, int], ...]
+    names: tuple[str, ...]
+    """The original first. No two people share any, so they never get the same name."""
+
+
+def find_people(question: str, *, choices: int) -> list[Person]:
+    """Everyone whose name can be replaced for certain, with up to `choices` names each."""
+    if ABOUT_NAMES.search(question):
+        return []
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for word in re.finditer(r"[^\W\d_]+", question):
+        spans.setdefault(word[0], []).append(word.span())
+    known = [name for name in spans if name in _POOLS and _is_person(name, spans, question)]
+    known = known[:MAX_PEOPLE]
+    # Names that begin alike are easily mixed up.
+    taken = {word[:3] for word in spans if word[0].isupper()}
+    rng, people = Random(question), []
+    for name in known:
+        pool = _POOLS[name]
+        if re.search(rf"\b{name}['\u2019](?!\w)", question):
+            pool = tuple(other for other in pool if other.endswith("s"))
+        free = _unlike(rng.sample(pool, len(pool)), taken)
+        count = min(choices, 90 // len(known))
+        others = [other for _, other in zip(range(count - 1), free, strict=False)]
+        if others:
+            people.append(Person(tuple(spans[name]), (name, *others)))
+    return people
+
+
+def _unlike(names: list[str], taken: set[str]) -> Iterator[str]:
+    for name in names:
+        if name[:3] not in taken:
+            taken.add(name[:3])
+            yield name
+
+
+def _is_person(name: str, spans: dict[str, list[tuple[int, int]]], question: str) -> bool:
+    if any(_may_be(word, name) for word in spans if word != name):
+        return False
+    for start, end in spans[name]:
+        before, after = question[max(0, start - 20) : start], question[end:]
+        introduced = _TITLES.search(before) or _OPENERS.search(before)
+        if (_NOT_A_PERSON.search(before) and not introduced) or _GOES_ON.match(after):
+            return False
+        if _VERB.match(after) and not re.search(r"\w $", before):
+            return False
+    return True
+
+
+def _may_be(word: str, name: str) -> bool:
+    """Whether `word` may stand for the same person: a slip, a short form or an initial."""
+    if word.lower() in (name.lower(), f"{name.lower()}s"):
+        return True
+    if not word[0].isupper() or word[0] != name[0] or _OPENERS.fullmatch(f"{word} "):
+        return False
+    if len(word) == 1:
+        return word not in "AI"
+    shared = len(set(word) & set(name))
+    return word[:3] == name[:3] or shared >= max(len(set(word)), len(set(name)), 3) - 1

@@ -1,0 +1,113 @@
+"""The question's quantities, and which of them its wording holds in place."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from evalrefresh.importing.arithmetic.mentions import Kind, Mention
+from evalrefresh.importing.arithmetic.people import ABOUT_NAMES
+
+MAX_LISTED = 8
+"""The most things that a question is taken to list one by one."""
+
+_MONTHS = "january|february|march|april|june|july|august|september|october|november|december"
+_NAMES_IT = re.compile(
+    rf"""(?:\b(?:{_MONTHS}|may|grades?|room|chapter|level|number|no\.|size|route|channel|iphone
+        |(?:on|by|to|from|for|in)\ (?:day|week|month|year|page|floor|round|stage))\ |[#^:/a-z]
+        |(?:^|[\s(])-\$?|[0-9]\s?[-\u2013x*+=]\s?\$?|[0-9]\ (?:to|or)\ \$?|[0-9][,.]|[0-9]\ |=\ ?
+        |\bbetween\ \$?|\bbetween\ \S+\ and\ \$?|\bratio\b[^.?]*)$""",
+    re.VERBOSE,
+)
+_PART_OF_MORE = re.compile(
+    rf"""[:/^](?=\s?[0-9])|[²³'"\u2019\u201d]|s\b|k\b|d\b|\s?[-\u2013x*+=]\s?\$?[0-9]|[,.\ ][0-9]
+    |\ (?:to|or)\ \$?[0-9]|\ (?:hundred|thousand|million|billion)|\ (?:of\ )?(?:{_MONTHS})
+    |(?:[ -]\w+)?[ -]and[ -](?:a|one)[ -](?:half|quarter|third)|\ and\ [0-9]+/
+    |(?:[ -](?:dollar|cent|euro)s?)?[ -](?:bill|note|coin)s?\b
+    |[ -](?:sided|legged|wheel|star\b|point(?:er|\ shot)|pointers|sides|seasons\ of\ the|of\ a\ kind)
+    |\ (?:degrees|°)|°""",
+    re.VERBOSE,
+)
+_POINTS_BACK = re.compile(
+    r"\b(?:the|all|these|those|his|her|their|its|my|your|our|other|last|first|remaining|next"
+    r"|following|\w+['\u2019]s) $"
+)
+_INTRODUCES_LIST = re.compile(
+    r"[^.?!0-9]{0,50}(?::|;| - |\u2014|\u2013|\(|named|namely|including|such as)"
+    r"|(?: [\w-]+){1,3},(?: [\w-]+){1,3}(?:,| and\b)| (?:different|kinds|types|sizes|colou?rs)"
+)
+_GOES_THROUGH = re.compile(
+    r"\b(?:first|second|third|last|another|other|one|1st|2nd|oldest|youngest|eldest|final)\b"
+)
+_WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day")
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Equal numbers in a question. They vary together, so it never matters which one is meant."""
+
+    name: str
+    kind: Kind
+    value: Fraction
+    mentions: tuple[Mention, ...]
+
+    @property
+    def units(self) -> set[str]:
+        return {mention.unit for mention in self.mentions}
+
+    @property
+    def roles(self) -> int:
+        """How many different things it counts, at the least."""
+        return max(1, len(self.units - {""}))
+
+
+def find_quantities(mentions: Sequence[Mention]) -> list[Quantity]:
+    groups: dict[tuple[str, Fraction], list[Mention]] = defaultdict(list)
+    for mention in mentions:
+        groups["plain" if mention.kind == "money" else mention.kind, mention.value].append(mention)
+    return [
+        Quantity(f"n{place}", group[0].kind, group[0].value, tuple(group))
+        for place, group in enumerate(groups.values(), 1)
+    ]
+
+
+def held_by_wording(quantity: Quantity, question: str) -> bool:
+    """Whether another value would need other words around it, or contradict them."""
+    if quantity.value in (0, 1) or (quantity.kind == "percent" and quantity.value in (50, 100)):
+        return True
+    return any(_is_held(mention, question) for mention in quantity.mentions)
+
+
+def _is_held(mention: Mention, question: str) -> bool:
+    if mention.filters is None or _NAMES_IT.search(mention.before):
+        return True
+    if _PART_OF_MORE.match(mention.after):
+        return True
+    if mention.unit == "letter" and ABOUT_NAMES.search(question):
+        return True
+    if mention.kind != "plain" or mention.value.denominator > 1:
+        return False
+    is_year = re.fullmatch(r"1[6-9][0-9]{2}|20[0-9]{2}", mention.written) and not mention.unit
+    return bool(is_year) or _has_label(mention, question) or _counts_a_list(mention, question)
+
+
+def _has_label(mention: Mention, question: str) -> bool:
+    """As in "Team 2": a capitalised word that does not merely open the sentence."""
+    return bool(re.search(r"[a-z,] [A-Z]\w* $", question[: mention.start])) and not mention.unit
+
+
+def _counts_a_list(mention: Mention, question: str) -> bool:
+    """As in "her three sons", when the question goes on to deal with each of them."""
+    if mention.value > MAX_LISTED or mention.unit == "time":
+        return False
+    if _POINTS_BACK.search(mention.before) or _INTRODUCES_LIST.match(mention.after):
+        return True
+    if mention.unit in ("day", "night") and _WEEKDAY.search(question.lower()):
+        return True
+    cues = _GOES_THROUGH.findall(question[mention.end :].lower())
+    if mention.unit and re.search(
+        rf"\b(?:first|second|third|last|other|final|1st|2nd) {mention.unit}", question.lower()
+    ):
+        return True
+    return mention.value <= len(cues) + 1 and mention.value <= 5

@@ -1,0 +1,117 @@
+"""A problem's working: what may vary, and how each step follows from it."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+from evalrefresh.importing.arithmetic import doubts
+from evalrefresh.importing.arithmetic.constants import cued_constants
+from evalrefresh.importing.arithmetic.formula import Formula, names_in
+from evalrefresh.importing.arithmetic.mentions import find_mentions
+from evalrefresh.importing.arithmetic.quantities import Quantity, find_quantities, held_by_wording
+from evalrefresh.importing.arithmetic.roles import Roles, step_name, trace
+from evalrefresh.importing.arithmetic.solution import Solution, Step, read_solution
+from evalrefresh.importing.record import Record, Static
+
+MAX_CHARACTERS = 5000
+MAX_NUMBERS = 30
+MAX_STEPS = 20
+
+_TOO_LONG = Static("the problem is too long to trace")
+
+
+@dataclass(frozen=True, repr=False)
+class Working:
+    question: str
+    prose: str
+    quantities: tuple[Quantity, ...]
+    steps: Mapping[str, Step]
+    formulas: Mapping[str, Formula]
+    aside: frozenset[str]
+    """Quantities and results that no step takes up: the prose may have compared them."""
+    free: frozenset[str] = frozenset()
+    """The quantities whose role is certain."""
+
+    @cached_property
+    def values(self) -> Mapping[str, Fraction]:
+        stated = {quantity.name: quantity.value for quantity in self.quantities}
+        return stated | {name: step.value for name, step in self.steps.items()}
+
+    @property
+    def answer(self) -> str:
+        return list(self.steps)[-1]
+
+
+def work_out(record: Record) -> Working | Static:
+    """Trace the record's solution, or say why none of its numbers may vary."""
+    if not record.solution.strip():
+        return Static("no worked solution")
+    text = f"{record.question}\n{record.solution}"
+    if len(text) > MAX_CHARACTERS or re.search(r"[0-9][0-9,.]{24}", text):
+        return _TOO_LONG
+    solution, mentions = read_solution(record.solution), find_mentions(record.question)
+    if len(mentions) > MAX_NUMBERS or len(solution.steps) > MAX_STEPS:
+        return _TOO_LONG
+    if solution.algebra:
+        return Static("the solution uses algebra")
+    if not solution.steps or solution.steps[-1].value != _number(record.answer):
+        return Static("the solution's last step does not give the answer")
+    return _traced(record.question, solution, find_quantities(mentions))
+
+
+def _number(answer: str) -> Fraction | None:
+    plain = re.fullmatch(r"[0-9]{1,30}(\.[0-9]{1,30}|/[1-9][0-9]{0,30})?", answer)
+    return Fraction(answer) if plain else None
+
+
+def _traced(question: str, solution: Solution, quantities: list[Quantity]) -> Working | Static:
+    constants = cued_constants(question, solution.prose)
+    roles = trace(solution.steps, quantities, constants)
+    steps = {step_name(index): step for index, step in enumerate(solution.steps)}
+    offered = [*(q.name for q in quantities if q.value != 1 and q.kind != "label"), *steps]
+    aside = frozenset(offered[:-1]) - roles.used
+    working = Working(question, solution.prose, tuple(quantities), steps, roles.formulas, aside)
+    fixed = _in_doubt(working, roles, solution, constants)
+    if fixed is None:
+        return Static("the solution skips a step")
+    free = _inputs({working.answer}, roles.formulas) - _inputs(fixed, roles.formulas) - set(steps)
+    if not free:
+        return Static("no number has a certain role")
+    return replace(working, free=frozenset(free))
+
+
+def _in_doubt(
+    working: Working, roles: Roles, solution: Solution, constants: Collection[Fraction]
+) -> set[str] | None:
+    """The quantities and results that must keep their values. None if that cannot be told."""
+    quantities, values = working.quantities, working.values
+    pool = [(name, float(value)) for name, value in values.items()]
+    pool += [("", float(value)) for value in {*constants, 1}]
+    before_answer = [entry for entry in pool if entry[0] != working.answer]
+    hidden = doubts.hidden_inputs(roles, before_answer, solution.numbers, working.aside)
+    if hidden is None:
+        return None
+    labels = {q.name for q in quantities if q.kind == "label"}
+    percent = any(q.kind == "percent" for q in quantities)
+    return {
+        *hidden,
+        *roles.doubtful,
+        *working.aside,
+        *(q.name for q in quantities if q.value in constants),
+        *(q.name for q in quantities if held_by_wording(q, working.question)),
+        *doubts.tied_to(working.aside, [e for e in pool if e[0] not in labels], quantities),
+        *doubts.lucky_steps(working.formulas, values, percent),
+        *doubts.counts_of_terms(quantities, working.formulas, working.prose),
+        *doubts.totals(quantities),
+    }
+
+
+def _inputs(names: Collection[str], formulas: Mapping[str, Formula]) -> set[str]:
+    """`names` and everything that they are worked out from."""
+    found = set(names)
+    for name in reversed(list(formulas)):
+        if name in found:
+            found.update(names_in(formulas[name]))
+    return found
