@@ -21,7 +21,8 @@ _LEADS = [
     for verb in ("Choose", "Select", "Pick", "Give")
 ]
 _ENGLISH = re.compile(
-    r"\b(?:the|of|is|are|and|what|which|who|how|why|when|where|does|did|you|can|that|with|true)\b",
+    r"\b(?:the|of|is|are|and|what|which|who|how|why|when|where|does|did|you|can|that|with|true"
+    r"|have|yes|not|were|should|would)\b",
     re.IGNORECASE,
 )
 

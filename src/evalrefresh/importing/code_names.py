@@ -100,7 +100,7 @@ def function_names(name: str, taken: Collection[str], *, is_predicate: bool) -> 
     elif words[0] in _VERBS or words[0] in _OTHER_VERBS:
         prefixes = ["do", "run", "my"]
     else:
-        prefixes = ["compute", "get", "find", "my"]
+        prefixes = ["compute", "get", "run", "my"]
     affixes = product([[], *([p] for p in prefixes)], [[], ["fn"], ["func"], ["impl"], ["task"]])
     shapes = sorted(affixes, key=lambda shape: (len(shape[0] + shape[1]), len(shape[1])))
     is_camel = "_" not in name and name != name.lower()

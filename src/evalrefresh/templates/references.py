@@ -5,6 +5,7 @@ wrong. So whatever might be one is treated as one.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
@@ -25,7 +26,10 @@ _COLLECTIVE = re.compile(
     rf"(?:(?:{_OPTION}|statements?|reasons?) )?(?:(?:listed|given|mentioned|stated|shown) )?"
     rf"(?:(?:above|below)\b(?! \d)|(?:listed|mentioned|given){_ENDS})"
     rf"|\b{_SOME}(?: {_COUNT})? (?:of )?the {_EARLIER}\b"
-    rf"|\b{_SOME}(?: {_COUNT})? (?:of )?(?:these|those)\b"
+    rf"|\b{_SOME}(?: {_COUNT})? (?:of )?(?:these|those)\b|\bof these{_ENDS}"
+    rf"|\b{_SOME} of the (?:listed|given|mentioned|stated)\b|^\W*(?:all|none) of the \w+\W*$"
+    r"|\b(?:every|any|no)thing (?:\w+ )?above\b|^\W*they all (?:are|do|can)\b"
+    r"|^\W*(?:they are all|all are) (?:the same|equal)"
     rf"|^\W*(?:\w+ ){{0,2}}?{_SOME}(?: {_COUNT})? of (?:them|the others?|the {_COUNT}){_ENDS}"
     rf"|\b(?:{_SOME}|no)(?: {_COUNT})? (?:of )?(?:the )?(?:\w+ )?(?:{_OPTION}|statements?)\b"
     rf"(?:{_ENDS}| (?:given|listed|provided|here))"
@@ -53,6 +57,9 @@ _POSITIONAL = re.compile(
     rf"{_BY_POSITION}|\bthe (?:former|latter){_ENDS}"
     rf"|\b(?:the|as|see) (?:{_EARLIER}){_ENDS}|\b(?:above|preceding|previous) \w+ {_OPTION}\b"
     rf"|\b(?:{_OPTION}|ones?|the {_COUNT}) (?:above|below){_ENDS}|\bthe above\b|^\W*ditto\b"
+    rf"|(?:^|\b(?:only|except|but|not|and|n?or|as) )the (?:{_ORDINAL}(?: one)?|one before){_ENDS}"
+    r"|\b(?:both|n?either) (?:one|two|three) (?:and|n?or) (?:two|three|four)\W*$"
+    r"|(?-i:\b[\u0410-\u0415]\b.*\b[\u0410-\u0415]\b)"  # Cyrillic labels.
     rf"|\b(?:above|preceding|previous) (?:{_COUNT}|ones?){_ENDS}(?![.,]?\d|%)"
     rf"|\b(?:first|last) {_COUNT}(?:{_ENDS}| (?:only|of the {_EARLIER}|of these))"
     rf"|^\W*(?:(?:both|only|either|neither) )?(?:the )?{_ORDINAL}(?:,| and| n?or) (?:the )?"
@@ -94,10 +101,16 @@ _SMALL = re.compile(r"(?<![\w'\u2019/])[a-z](?![\w'\u2019/])")
 _SMALL_CUE = re.compile(
     rf"(?<![\w)])\(?[a-z]\)(?![\w(])(?<!\w [a-z]\))|(?i:\b(?:{_OPTION}|only|both|not|except|as|in))"
     r" [b-z]\b(?![-'/])|(?<![\w/'\u2019])[a-z](?:,| and| n?or| &| but not| to| through|-) ?[a-z]\b"
-    r"(?<![a-z]{2})(?<!\ba [a-z])|(?<![\w/'\u2019])[a-z] (?:only|alone|but|is|are)\b"
+    r"(?<![a-z]{2})(?<!\ba [a-z])|(?<![\w/'\u2019])[a-z] (?:only|alone|but|is|are)\b|^[a-z],"
 )
 _RANGE = re.compile(r"\b[A-Za-z1-9]\)? ?(?:-|\u2013|to|through) ?\(?[A-Za-z1-9]\b")
-_NUMBERED = re.compile(rf"\b{_OPTION} (?:no\.? |number )?[#(]?(?:\d|[ivx]+\b)", re.IGNORECASE)
+_NUMERAL = r"\(?(?:[1-5]|i{1,3}|iv|v)\b\)?"
+_NUMBERED = re.compile(
+    rf"\b{_OPTION} (?:no\.? |number )?[#(]?(?:\d|[ivx]+\b)"
+    rf"|^(?:(?:both|n?either|only) )?{_NUMERAL}(?:(?:,|,? and|,? n?or| &) {_NUMERAL})+"
+    r"(?: only)?,? (?:if|when|but|because|since|as|unless|together)\b",
+    re.IGNORECASE,
+)
 
 _STEM_POINTS = re.compile(
     rf"(?i:{_BY_POSITION}|\b(?:option|choice|answer|alternative)s? [#(]?(?:[b-h]|\d|i+)\b(?![.,]\d)"
@@ -128,9 +141,9 @@ class Layout:
 
 def layout(question: str, choices: Sequence[str]) -> Layout:
     """The most freedom that leaves every reference naming the options that it named."""
-    options = [" ".join(choice.split()) for choice in choices]
+    options = [" ".join(unicodedata.normalize("NFKC", choice).split()) for choice in choices]
     places = range(len(options))
-    if _stem_points(question, options) or _carry_labels(options):
+    if _stem_points(unicodedata.normalize("NFKC", question), options) or _carry_labels(options):
         return Layout(False, (), True)
     has_statements = bool(_LISTS_STATEMENTS.search(question))
     referring = [at for at in places if not (has_statements and _is_roman_list(options[at]))]
