@@ -1,0 +1,107 @@
+"""The folder that an import writes: all of its files, or none."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.templates import load_templates, read_sources
+
+Existing = Literal["refuse", "append", "overwrite"]
+
+HEADING = "# Written by `evalrefresh import`. In the clear: keep it out of git.\n"
+PER_FILE = 250
+_BYTES_PER_FILE = 2_000_000
+
+
+class Folder:
+    """Checked when it is made, so that a long import does not fail at its end."""
+
+    def __init__(self, out: Path, existing: Existing) -> None:
+        self.path = out.expanduser().resolve()
+        nearest = next(folder for folder in (self.path, *self.path.parents) if folder.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise InputError(
+                f"Cannot write {out}: {nearest} is not a folder that you may write to."
+            )
+        sources = read_sources(self.path) if self.path.exists() else {}
+        self._replaced: list[Path] = []
+        self.ids: dict[str, str] = {}
+        """Where the ids that stay in the folder are."""
+        if existing == "append":
+            self.ids = {t.id: t.where(()) for t in load_templates(sources)}
+        elif existing == "overwrite":
+            self._replaced = [Path(name) for name in sources]
+            for name, text in sources.items():
+                if not text.startswith(HEADING) or Path(name).parent != self.path:
+                    raise InputError(
+                        f"--overwrite replaces only what an import wrote to {out}, and {name} is "
+                        "something else. Move it, or choose another folder."
+                    )
+        elif sources:
+            raise InputError(
+                f"{out} already holds templates. Choose another folder, or pass --append to add "
+                "to them or --overwrite to replace them."
+            )
+
+    def write(self, entries: Sequence[str], stem: str) -> list[str]:
+        """Write the entries into files named after `stem`, and give the files' names."""
+        is_new = not self.path.exists()
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        home = self.path.parent if is_new else self.path
+        staging = Path(tempfile.mkdtemp(dir=home, prefix=".import-"))
+        try:
+            free = self._free_names(stem)
+            files = {next(free): text for text in _files(entries)}
+            for name, text in files.items():
+                (staging / name).touch(mode=0o600)
+                (staging / name).write_text(text, encoding="utf-8", newline="\n")
+            if is_new:
+                staging.rename(self.path)
+            else:
+                old = [(path, staging / f"{path.name}.old") for path in self._replaced]
+                _move_all([*old, *((staging / name, self.path / name) for name in files)])
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+        return list(files)
+
+    def _free_names(self, stem: str) -> Iterator[str]:
+        for number in count(1):
+            path = self.path / f"{stem}-{number:03d}.yaml"
+            if path in self._replaced or not os.path.lexists(path):
+                yield path.name
+
+
+def _files(entries: Sequence[str]) -> Iterator[str]:
+    batch: list[str] = []
+    size = 0
+    for entry in entries:
+        length = len(entry.encode())
+        if batch and (len(batch) == PER_FILE or size + length > _BYTES_PER_FILE):
+            yield _joined(batch)
+            batch, size = [], 0
+        batch.append(entry)
+        size += length
+    yield _joined(batch)
+
+
+def _joined(entries: list[str]) -> str:
+    # An empty line after a block that keeps its line ends would become part of its text.
+    spaced = (entry if "|+" in entry or "|2+" in entry else f"{entry}\n" for entry in entries[:-1])
+    return "".join([HEADING, "\n", *spaced, entries[-1]])
+
+
+def _move_all(moves: list[tuple[Path, Path]]) -> None:
+    done = []
+    try:
+        for source, target in moves:
+            source.rename(target)
+            done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            target.rename(source)
+        raise
