@@ -19,8 +19,8 @@ MIN_SHARE = 0.12
 """The share of draws that should be valid, where that leaves enough variants."""
 LEAST_SHARE = 0.01
 ENOUGH = 30
-MIN_ANSWERS = 3
-"""How many answers other than the original's make a template worth calling varied."""
+MIN_ANSWERS = 5
+"""How many answers other than the original's it takes: one for each form of a release."""
 
 Domains = dict[str, list[Fraction]]
 
@@ -53,13 +53,15 @@ def choose_domains(working: Working, guards: Sequence[Guard]) -> Trial | None:
 
 
 def _trials(working: Working, sampler: "_Sampler") -> Iterator[Trial]:
-    """Round values first, then finer ones; each as they are, then narrowed step by step."""
+    """Round values first, then finer and farther ones; each as they are, then narrowed step by step."""
     free = [quantity for quantity in working.quantities if quantity.name in working.free]
     earlier = None
-    for wanted in (8, 40):
-        domains = {q.name: candidates(q, working.question, wanted=wanted) for q in free}
+    for wanted, stretch in ((8, 1), (40, 1), (60, 2)):
+        domains = {
+            q.name: candidates(q, working.question, wanted=wanted, stretch=stretch) for q in free
+        }
         if domains == earlier:
-            return
+            continue
         earlier = domains
         yield sampler.trial(domains)
         yield from _narrowed(domains, sampler)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from evalrefresh.importing.arithmetic.formula import Formula, operations, terms, value_of
+from evalrefresh.importing.arithmetic.mentions import AMOUNTS
 from evalrefresh.importing.arithmetic.quantities import MAX_LISTED, Quantity
 from evalrefresh.importing.arithmetic.roles import MAX_COUNTED, Roles
 
@@ -32,6 +33,22 @@ def hidden_inputs(
     for value in roles.surplus if aside else ():
         found |= _makers(float(value), pool, rounding=True, through=aside)
     return found - {""}
+
+
+def hidden_counts(roles: Roles, quantities: Sequence[Quantity]) -> set[str]:
+    """What a count might have been added up from, where it passes for a number used twice.
+
+    In "a skirt and two petticoats, at $3 a yard", the solution's three garments look like the $3.
+    """
+    pool = [("", 1.0), *((q.name, float(q.value)) for q in quantities if q.kind == "plain")]
+    return {
+        name
+        for value in roles.surplus
+        for (first, a), (second, b) in combinations(pool, 2)
+        if value <= MAX_LISTED and value not in (a, b) and value in (a + b, abs(a - b))
+        for name in (first, second)
+        if name
+    }
 
 
 def tied_to(aside: Collection[str], pool: Pool, quantities: Sequence[Quantity]) -> set[str]:
@@ -105,7 +122,7 @@ def totals(quantities: Sequence[Quantity]) -> Iterator[str]:
     """Numbers of the question that add up to another of them, or to a whole such as 100%."""
     named = [(mention, quantity.name) for quantity in quantities for mention in quantity.mentions]
     named.sort(key=lambda pair: pair[0].start)
-    for kind in ("plain", "money", "percent"):
+    for kind in AMOUNTS:
         row = [(mention, name) for mention, name in named if mention.kind == kind]
         for start, last in combinations(range(len(row)), 2):
             run = row[start : last + 1]

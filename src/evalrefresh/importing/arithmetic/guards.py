@@ -1,5 +1,6 @@
 """What must stay true of new values for the question to make sense and the working to hold."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from itertools import combinations, pairwise
 from typing import Literal
 
 from evalrefresh.importing.arithmetic.formula import Formula, Operation, operations, value_of
+from evalrefresh.importing.arithmetic.mentions import AMOUNTS
 from evalrefresh.importing.arithmetic.quantities import Quantity
 from evalrefresh.importing.arithmetic.ranges import AGES, ceiling
 from evalrefresh.importing.arithmetic.working import Working
@@ -21,6 +23,7 @@ _THRESHOLD = re.compile(
     r"\b(?:over|under|above|below|than|least|most|up to|first|exceeds?|exceeding|beyond|after"
     r"|maximum|minimum|limit|capacity|only|holds?|budget|max)(?: of| is)? [$£€]?$"
 )
+_LIMIT = re.compile(r"\b(?:max|maximum|limit|capacity|holds?|up to|at most)\b[^.,0-9]{0,25}$")
 _CHOOSES = re.compile(
     r"\b(?:cheape\w+|expensive|faste\w+|slowe\w+|best|better|whichever|larger|smaller|lowest"
     r"|highest|longest|shortest|largest|smallest|biggest|wins?|winner|maximum|minimum|enough"
@@ -49,6 +52,7 @@ def find_guards(working: Working) -> list[Guard]:
         *_signs_and_wholes(working, values),
         *_whole_shares(working, values),
         *_orders(working, values),
+        *_limits(working, values),
         *_ceilings(working),
         *_ages(working, values),
         *_sizes(working),
@@ -109,7 +113,7 @@ def _whole_shares(working: Working, values: Values) -> Iterator[Guard]:
 def _orders(working: Working, values: Values) -> Iterator[Guard]:
     """Like quantities keep their order, and a number that may be compared keeps its rank."""
     question = working.question.lower()
-    quantities = [q for q in working.quantities if q.kind not in ("label", "factor")]
+    quantities = [q for q in working.quantities if q.kind in AMOUNTS]
     quantities = [q for q in quantities if q.value != 1]
     for unit in sorted({unit for q in quantities for unit in q.units}):
         alike = sorted((q.name for q in quantities if unit in q.units), key=values.__getitem__)
@@ -128,6 +132,17 @@ def _orders(working: Working, values: Values) -> Iterator[Guard]:
     if compared or _CHOOSES.search(question):
         for a, b in pairwise(sorted(ranked if compared else working.steps, key=values.__getitem__)):
             yield from _same_order(a, b, values)
+
+
+def _limits(working: Working, values: Values) -> Iterator[Guard]:
+    """With "a maximum of 150" that no step uses, a result that two fill stays one that two fill."""
+    for quantity in working.quantities:
+        stated = any(_LIMIT.search(mention.before) for mention in quantity.mentions)
+        if stated and quantity.name in working.aside and quantity.value:
+            for name in working.steps:
+                filled = math.ceil(values[name] / quantity.value)
+                yield Guard(name, "<=", filled * quantity.value)
+                yield Guard((filled - 1) * quantity.value, "<", name)
 
 
 def _is_share(quantity: Quantity) -> bool:

@@ -9,8 +9,11 @@ from typing import Literal
 from evalrefresh.templates.spelling import commas, words
 from evalrefresh.templates.values import decimals, show
 
-Kind = Literal["plain", "money", "percent", "factor", "label"]
-"""A factor is a fraction or a word such as "twice"; a label is an ordinal or a time of day."""
+Kind = Literal["plain", "money", "percent", "factor", "ordinal", "clock"]
+"""A factor is a fraction or a word such as "twice"."""
+LABELS = ("ordinal", "clock")
+"""The kinds that name something, and which a solution may well leave alone."""
+AMOUNTS = ("plain", "money", "percent")
 
 DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?|(?<![\w.])\.[0-9]+"
 
@@ -69,7 +72,7 @@ class Mention:
     @property
     def filters(self) -> tuple[str, ...] | None:
         """The text filters that write the value as it stands here, if any do."""
-        if self.kind in ("factor", "label"):
+        if self.kind not in AMOUNTS:
             return None
         if self.written[0].isalpha():
             spelt = words(self.value) if self.value < 100 else ""
@@ -123,7 +126,7 @@ def _read(shape: str, written: str) -> tuple[Kind, Fraction, tuple[Fraction, ...
     if shape == "words":
         return "plain", _spelt(written), ()
     if shape == "ordinal":
-        return "label", Fraction(_ORDINALS[written]), ()
+        return "ordinal", Fraction(_ORDINALS[written]), ()
     if shape == "factor":
         factor = Fraction(next(n for stem, n in _FACTORS.items() if written.startswith(stem)))
         return "factor", 1 / factor if written.startswith("hal") else factor, (factor,)
@@ -134,7 +137,7 @@ def _read(shape: str, written: str) -> tuple[Kind, Fraction, tuple[Fraction, ...
         written = f"{written[:-1]} {unicodedata.normalize('NFKC', written[-1])}"
     parts = tuple(Fraction(digits) for digits in re.findall("[0-9]+", written))
     if shape in ("clock", "nth") or not parts[-1]:
-        return "label", parts[0], parts
+        return "clock" if shape == "clock" else "ordinal", parts[0], parts
     return "factor", sum(parts[:-2]) + parts[-2] / parts[-1], parts
 
 

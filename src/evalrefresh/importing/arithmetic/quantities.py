@@ -40,6 +40,7 @@ _INTRODUCES_LIST = re.compile(
 _GOES_THROUGH = re.compile(
     r"\b(?:first|second|third|last|another|other|one|1st|2nd|oldest|youngest|eldest|final)\b"
 )
+_TWO_SIDED = re.compile(r"\b(?:of each|either|or|each other|respectively)\b")
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 
 
@@ -104,6 +105,8 @@ def _counts_a_list(mention: Mention, question: str) -> bool:
     if _POINTS_BACK.search(mention.before) or _INTRODUCES_LIST.match(mention.after):
         return True
     if mention.unit in ("day", "night") and _WEEKDAY.search(question.lower()):
+        return True
+    if mention.value == 2 and _TWO_SIDED.search(question.lower()):
         return True
     cues = _GOES_THROUGH.findall(question[mention.end :].lower())
     if mention.unit and re.search(

@@ -41,10 +41,12 @@ def ceiling(value: Fraction, unit: str, question: str) -> int | None:
     return next((bound for bound in bounds if value <= bound), None)
 
 
-def candidates(quantity: Quantity, question: str, *, wanted: int) -> list[Fraction]:
+def candidates(
+    quantity: Quantity, question: str, *, wanted: int, stretch: int = 1
+) -> list[Fraction]:
     """Values near the original and as round as it is; less round if that leaves too few."""
     value = quantity.value
-    low, high = _bounds(quantity, question.lower())
+    low, high = _bounds(quantity, question.lower(), stretch)
     grains = [grain for grain in _GRAINS if value % grain == 0]
     finest = _finest(quantity)
     grains = [grain for grain in grains if grain >= finest] or [finest]
@@ -67,14 +69,15 @@ def _finest(quantity: Quantity) -> Fraction:
     return next((Fraction(1, 10**n) for n in (1, 2, 3) if value * 10**n % 1 == 0), value)
 
 
-def _bounds(quantity: Quantity, question: str) -> tuple[Fraction, Fraction]:
+def _bounds(quantity: Quantity, question: str, stretch: int) -> tuple[Fraction, Fraction]:
     value = quantity.value
     measured = _MEASURES.search(question) and any(map(_MEASURE_UNITS.fullmatch, quantity.units))
     if quantity.kind == "plain" and (measured or AGES.search(question)):
         reach = max(value / 4, Fraction(2 if value >= 2 else 0))
         low, high = value - reach, value + reach
     else:
-        low, high = value / 2, max(value * 8 / 5, value + 4 if value >= 2 else value * 2)
+        reach = max(value * 3 / 5, Fraction(4) if value >= 2 else value)
+        low, high = value / 2, value + reach * stretch
     if value < 1:
         high = min(high, Fraction(999, 1000))
     for unit in quantity.units:

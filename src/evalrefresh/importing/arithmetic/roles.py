@@ -15,6 +15,7 @@ from evalrefresh.importing.arithmetic.formula import (
     leaves,
     with_leaves,
 )
+from evalrefresh.importing.arithmetic.mentions import LABELS
 from evalrefresh.importing.arithmetic.quantities import Quantity
 from evalrefresh.importing.arithmetic.solution import Step
 
@@ -102,7 +103,7 @@ def _forms(
 ) -> Iterator[tuple[Fraction, Source]]:
     """The values under which a quantity may appear: 25% as 25, 0.25, 0.75, 125 or 4."""
     name, value = quantity.name, quantity.value
-    if quantity.kind == "label":
+    if quantity.kind in LABELS:
         for part in {value, *quantity.mentions[0].parts}:
             yield part, Source(name, part)
     elif quantity.kind == "factor":

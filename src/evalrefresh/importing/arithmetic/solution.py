@@ -14,7 +14,7 @@ from evalrefresh.importing.arithmetic.formula import (
     parse,
     value_of,
 )
-from evalrefresh.importing.arithmetic.mentions import DIGITS, find_mentions, number, unit_of
+from evalrefresh.importing.arithmetic.mentions import DIGITS, LABELS, find_mentions, number, unit_of
 
 _ANNOTATION = re.compile(r"<<([^<>=]*)=([^<>=]*)>>")
 _TOKEN = re.compile(
@@ -60,6 +60,8 @@ class Solution:
     steps: tuple[Step, ...]
     numbers: frozenset[Fraction]
     """Every number in the prose, which the steps may or may not account for."""
+    hours: frozenset[Fraction]
+    """The times of day that it speaks of, which it seldom stops to work out."""
     prose: str
     algebra: bool
 
@@ -69,13 +71,17 @@ def read_solution(text: str) -> Solution:
     steps = [step for line in text.splitlines() for step in _steps(line)]
     prose = _ANNOTATION.sub("", text)
     unnumbered = re.sub(r"(?im)^\s*(step [0-9]+|[0-9]+[.)](?= ))", "", prose)
+    mentions = find_mentions(unnumbered)
+    hours = frozenset(mention.value for mention in mentions if mention.kind == "clock")
     numbers = {
         value
-        for mention in find_mentions(unnumbered)
-        if mention.kind != "label"
+        for mention in mentions
+        if mention.kind not in LABELS
         for value in mention.parts or (mention.value,)
     }
-    return Solution(tuple(steps), frozenset(numbers), prose.lower(), bool(_ALGEBRA.search(prose)))
+    return Solution(
+        tuple(steps), frozenset(numbers), hours, prose.lower(), bool(_ALGEBRA.search(prose))
+    )
 
 
 def _steps(line: str) -> Iterator[Step]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from evalrefresh.importing.arithmetic import doubts
 from evalrefresh.importing.arithmetic.constants import cued_constants
 from evalrefresh.importing.arithmetic.formula import Formula, names_in
-from evalrefresh.importing.arithmetic.mentions import find_mentions
+from evalrefresh.importing.arithmetic.mentions import LABELS, find_mentions
 from evalrefresh.importing.arithmetic.quantities import Quantity, find_quantities, held_by_wording
 from evalrefresh.importing.arithmetic.roles import Roles, step_name, trace
 from evalrefresh.importing.arithmetic.solution import Solution, Step, read_solution
@@ -58,6 +58,8 @@ def work_out(record: Record) -> Working | Static:
         return Static("the solution uses algebra")
     if not solution.steps or solution.steps[-1].value != _number(record.answer):
         return Static("the solution's last step does not give the answer")
+    if solution.hours - {mention.value for mention in mentions if mention.kind == "clock"}:
+        return Static("the solution works with times of day")
     return _traced(record.question, solution, find_quantities(mentions))
 
 
@@ -70,7 +72,7 @@ def _traced(question: str, solution: Solution, quantities: list[Quantity]) -> Wo
     constants = cued_constants(question, solution.prose)
     roles = trace(solution.steps, quantities, constants)
     steps = {step_name(index): step for index, step in enumerate(solution.steps)}
-    offered = [*(q.name for q in quantities if q.value != 1 and q.kind != "label"), *steps]
+    offered = [*(q.name for q in quantities if q.value != 1 and q.kind not in LABELS), *steps]
     aside = frozenset(offered[:-1]) - roles.used
     working = Working(question, solution.prose, tuple(quantities), steps, roles.formulas, aside)
     fixed = _in_doubt(working, roles, solution, constants)
@@ -93,7 +95,7 @@ def _in_doubt(
     hidden = doubts.hidden_inputs(roles, before_answer, solution.numbers, working.aside)
     if hidden is None:
         return None
-    labels = {q.name for q in quantities if q.kind == "label"}
+    labels = {q.name for q in quantities if q.kind in LABELS}
     percent = any(q.kind == "percent" for q in quantities)
     return {
         *hidden,
@@ -104,6 +106,7 @@ def _in_doubt(
         *doubts.tied_to(working.aside, [e for e in pool if e[0] not in labels], quantities),
         *doubts.lucky_steps(working.formulas, values, percent),
         *doubts.counts_of_terms(quantities, working.formulas, working.prose),
+        *doubts.hidden_counts(roles, quantities),
         *doubts.totals(quantities),
     }
 
