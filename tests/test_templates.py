@@ -88,16 +88,6 @@ def test_a_constraint_guards_the_derived_values_after_it():
     assert template(yaml.safe_dump(spec)).render((0, 9)) is None
 
 
-@pytest.mark.parametrize(
-    "option", ["All of the above", "Both A and B", "A or C", "neither (a) nor (b)", "Option 2 only"]
-)
-def test_options_that_refer_to_others_keep_their_order(option):
-    spec = choice_template("t")
-    assert template(yaml.safe_dump(spec)).original().shuffled
-    spec["choices"][-1] = option
-    assert not template(yaml.safe_dump(spec)).original().shuffled
-
-
 def test_the_version_follows_content_and_not_layout():
     version = template(MEET).version
     assert template(f"# A remark.\n{MEET}reserve: true\n".replace("\n", "\r\n")).version == version

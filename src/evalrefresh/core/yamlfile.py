@@ -84,7 +84,10 @@ def parse(text: str, name: str) -> Document:
     try:
         return _Builder(name, yaml.parse(text, Loader=yaml.CSafeLoader)).document()
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        # Where a key lacks its colon, the parser notices only at the next key.
+        keyless = "expected ':'" in str(error.problem)
+        mark = error.context_mark if keyless else error.problem_mark
+        line = mark.line + 1 if mark else 1
         near = "\n".join(text.split("\n")[max(line - 2, 0) : line])
         advice = next(advice for sign, advice in _ADVICE.items() if sign in near)
         raise InputError(

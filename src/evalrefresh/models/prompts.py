@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from evalrefresh.core.types import Problem
 
-VERSION = 2
+VERSION = 1
 """Raise it with any change to a prompt. Stored attempts are then not reused."""
 
 # One for each operation. Small models copy the shape of the last example, so each has one step.
