@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
 import yaml
@@ -46,6 +47,19 @@ def test_no_item_returns_or_outstays_a_year_in_twenty_quarters():
             assert seen.setdefault(item.problem.identity, item) == item
             assert quarter_after(item.born, 4) > candidate.release.name
     assert len(seen) == 50 + 19 * 15
+
+
+@pytest.mark.parametrize("strength", [2, 3])
+def test_coverage_is_carried_across_quarters(strength):
+    slots = {name: [1, 2, 3] for name in "abc"}
+    specs = [number_template("t", text="{{ a }} {{ b }} {{ c }}", slots=slots)]
+    candidate, rows = None, set()
+    for _ in range(3):
+        candidate = advance(specs, candidate, share=1, strength=strength)
+        rows |= {tuple(item.values.items()) for item in candidate.release.items}
+        held = {cells for row in rows for cells in combinations(row, strength)}
+        expected = {"strength": strength, "covered": len(held), "total": 27}
+        assert candidate.changes["coverage"] == expected
 
 
 def test_ties_go_to_the_exposed_and_then_evenly_across_skills():

@@ -25,6 +25,12 @@ def release_lines(result: Result) -> list[str]:
         f"{result['kept']} kept ({counted(result['templates'], 'template')}, "
         f"{len(result['forms'])} forms)."
     ]
+    if (coverage := result["coverage"])["total"]:
+        tuples = "pairs" if coverage["strength"] == 2 else "triples"
+        lines.append(
+            f"Releases so far cover {coverage['covered']:,} of {coverage['total']:,} {tuples} of "
+            "slot values."
+        )
     if result["static"]:
         lines.append(f"Static, so overdue for new variants or a reserve: {some(result['static'])}.")
     if status == "planned":

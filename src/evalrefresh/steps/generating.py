@@ -9,14 +9,14 @@ from evalrefresh.core.types import History, Item, Json, Release, Tenure
 from evalrefresh.grading import Sandbox
 from evalrefresh.steps.authoring import verify_keys
 from evalrefresh.steps.planning import Plan
-from evalrefresh.templates import FormFiller, Template, marks
+from evalrefresh.templates import FormFiller, Template, coverage, marks
 
 
 @dataclass(frozen=True, repr=False)
 class Candidate:
     release: Release
     changes: Json
-    """What was `retired` and `added`, by template, and how many items were `kept`. No text."""
+    """What was `retired` and `added`, by template, how many items were `kept`, and `coverage`."""
     skills: Counter[str]
     """How many templates of each skill the plan has. A reserve takes its place within the skill."""
 
@@ -41,7 +41,11 @@ class _Builder:
         for item in previous.items if previous else ():
             self.old_items[item.template].append(item)
         self.filler = FormFiller(
-            plan.forms, secret, born=plan.quarter, used=self.history.identities
+            plan.forms,
+            secret,
+            born=plan.quarter,
+            used=self.history.identities,
+            strength=plan.rotation.strength,
         )
         self.live: list[Template] = []
         self.reserves: dict[str, list[Template]] = defaultdict(list)
@@ -89,6 +93,7 @@ class _Builder:
         new = sum(len(entry["items"]) for entry in self.added)
         kept = len(_ids(list(release.items))) - new
         changes = {"retired": self.retired, "added": self.added, "kept": kept}
+        changes["coverage"] = self.coverage(release.history)
         return Candidate(release, changes, Counter(template.skill for template in self.live))
 
     def renew(self, template: Template, tenure: Tenure | None) -> None:
@@ -153,6 +158,17 @@ class _Builder:
         self.tenures[name], self.items[name], self.originals[name] = tenure, items, original
         entry = {"template": name, "skill": template.skill, "items": _ids(items)}
         self.added.append(entry | ({"replaces": replaces} if replaces else {}))
+
+    def coverage(self, history: History) -> Json:
+        """How many tuples of the varying templates' slot values all releases so far have held."""
+        strength = self.plan.rotation.strength
+        tallies = [
+            coverage(self.plan.templates[name], history.rows[tenure.version], strength)
+            for name, tenure in self.tenures.items()
+            if not tenure.static
+        ]
+        covered, total = (sum(tally[side] for tally in tallies) for side in (0, 1))
+        return {"strength": strength, "covered": covered, "total": total}
 
     def next_history(self) -> History:
         identities, rows = set(self.history.identities), dict(self.history.rows)

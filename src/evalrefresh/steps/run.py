@@ -178,6 +178,7 @@ def dry_run(run: Refresh) -> Json:
         "forms": list(release.forms),
         "templates": len(release.templates),
         "static": sorted(name for name, tenure in release.templates.items() if tenure.static),
+        "coverage": changes["coverage"],
         "retiring": {entry["template"]: entry["reason"] for entry in changes["retired"]},
         "panel": run._workspace.params.panel,
         "equivalence": None,

@@ -21,6 +21,7 @@ def summarise(workspace: Workspace, event: Event, status: str) -> Json:
         **counts(data),
         "forms": data["forms"],
         "templates": data["templates"],
+        "coverage": data["coverage"],
         "static": data["static"],
         "failed_checks": [check for check in data["checks"] if not check["ok"]],
         "equivalence": data["equivalence"],

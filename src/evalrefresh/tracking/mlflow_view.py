@@ -124,7 +124,10 @@ class _View:
         self._log(
             run,
             event,
-            metrics=gate_figures(event) | counts(data) | {"templates": data["templates"]},
+            metrics=gate_figures(event)
+            | counts(data)
+            | {"templates": data["templates"]}
+            | _flat(data["coverage"], "coverage."),
             params=_flat(data["params"]) | {"panel": [m["model"] for m in evidence["panel"]]},
             tags={
                 "verdict": evidence["verdict"],
