@@ -62,6 +62,8 @@ _CUES = (
     ("2 4", r"wheel|\btires?\b|\bwings\b|\bshoes\b|\bsocks\b|\beyes\b|\bhands\b|\bears\b"),
     ("5 10 20", r"finger|\btoe"),
     ("52 13 4", r"\bdecks?\b", r"card"),
+    ("50 13", r"\bstates\b"),
+    ("26", r"alphabet"),
     ("6", r"\bdie\b|\bdice\b|hexagon|\bcubes?\b"),
     ("5", r"pentagon"),
     ("8", r"octagon"),

@@ -19,8 +19,8 @@ MIN_SHARE = 0.12
 """The share of draws that should be valid, where that leaves enough variants."""
 LEAST_SHARE = 0.01
 ENOUGH = 30
-MIN_ANSWERS = 5
-"""How many answers other than the original's it takes: one for each form of a release."""
+MIN_ANSWERS = 3
+"""How many answers other than the original's make a template worth calling varied."""
 
 Domains = dict[str, list[Fraction]]
 

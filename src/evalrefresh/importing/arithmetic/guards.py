@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 from typing import Literal
 
 from evalrefresh.importing.arithmetic.formula import Formula, Operation, operations, value_of
@@ -29,6 +29,8 @@ _CHOOSES = re.compile(
     r"|highest|longest|shortest|largest|smallest|biggest|wins?|winner|maximum|minimum|enough"
     r"|(?<!at )(?:most|least))\b"
 )
+_RATE = re.compile(r"(?: \w+)?(?:/| (?:an?|per|each|every)\b)")
+_SHARE = re.compile(r"(?: \w+)? (?:out )?of (?:the|every|[0-9]|h[ie])")
 _FAMILY = re.compile(r"mother|father|mom|dad|parent|\bsons?\b|daughter|grand|child|uncle|aunt")
 _COMPARED = re.compile(
     r"[<>]|\b(?:enough|cheape|greater|exceed|can only|cannot|can.t|limit|qualif)"
@@ -53,6 +55,7 @@ def find_guards(working: Working) -> list[Guard]:
         *_whole_shares(working, values),
         *_orders(working, values),
         *_limits(working, values),
+        *_accruals(working, values),
         *_ceilings(working),
         *_ages(working, values),
         *_sizes(working),
@@ -108,6 +111,11 @@ def _whole_shares(working: Working, values: Values) -> Iterator[Guard]:
         part = Operation("*", everyone, share)
         if (value_of(part, values) or 0) % 1 == 0:
             yield Guard(part, "%", Fraction(1))
+            # A number of the question may be some of the rest, whom no step counts.
+            rest = Operation("-", everyone, part)
+            for other in (q for q in working.quantities if q.kind == "plain" and q.value > 1):
+                if other.value <= (value_of(rest, values) or 0):
+                    yield Guard(other.name, "<=", rest)
 
 
 def _orders(working: Working, values: Values) -> Iterator[Guard]:
@@ -145,23 +153,35 @@ def _limits(working: Working, values: Values) -> Iterator[Guard]:
                 yield Guard((filled - 1) * quantity.value, "<", name)
 
 
+def _accruals(working: Working, values: Values) -> Iterator[Guard]:
+    """What ten weeks of $5 come to stays above the $20 saved, though no step needs the ten."""
+    amounts = [q for q in working.quantities if q.kind in ("plain", "money")]
+    for count in (q for q in amounts if q.kind == "plain" and q.name in working.aside):
+        for rate, other in permutations((q for q in amounts if q is not count), 2):
+            if _is_rate(rate) and rate.units & other.units and rate.value < other.value:
+                yield from _same_order(Operation("*", count.name, rate.name), other.name, values)
+
+
+def _is_rate(quantity: Quantity) -> bool:
+    return any(_RATE.match(mention.after) for mention in quantity.mentions)
+
+
 def _is_share(quantity: Quantity) -> bool:
-    return any(
-        re.match(r"( \w+)? (out )?of (the|every|[0-9]|h[ie])", m.after) and not m.unit
-        for m in quantity.mentions
-    )
+    return any(_SHARE.match(mention.after) and not mention.unit for mention in quantity.mentions)
 
 
 def _ceilings(working: Working) -> Iterator[Guard]:
+    """Results, and the parts of a whole together, stay within the day, the week or 100%."""
     question = working.question.lower()
+    asks_share = re.search(r"percentage|what percent|probability", question)
     for name, step in working.steps.items():
-        bound = ceiling(step.value, step.unit, question)
-        if step.unit in ("hour", "day") and bound and bound in (7, 24, 8, 12, 16, 5):
-            yield Guard(name, "<=", Fraction(7 if step.unit == "day" else 24))
-    if re.search(r"percentage|what percent|probability", question):
-        for name, step in working.steps.items():
-            if step.value < 100 and name == working.answer:
-                yield Guard(name, "<", Fraction(100))
+        unit = "%" if asks_share and name == working.answer else step.unit
+        if unit == "hour" and step.value <= 24:
+            yield Guard(name, "<=", Fraction(24))
+        elif unit == "day" and step.value <= 7 and "week" in question:
+            yield Guard(name, "<=", Fraction(7))
+        elif ceiling(step.value, unit, question) == 100:
+            yield Guard(name, "<=", Fraction(100))
     for unit, whole, cue in (("%", 100, ""), ("hour", 24, "day"), ("day", 7, "week")):
         parts = [(q, m) for q in working.quantities for m in q.mentions if m.unit == unit]
         if len(parts) > 1 and cue in question and sum(m.value for _, m in parts) < whole:
@@ -172,7 +192,7 @@ def _ceilings(working: Working) -> Iterator[Guard]:
 def _ages(working: Working, values: Values) -> Iterator[Guard]:
     """Everyone stays in their stage of life, and a generation stays a generation."""
     question = working.question.lower()
-    if not AGES.search(question):
+    if not AGES.search(question) or any(q.kind == "money" for q in working.quantities):
         return
     for name, step in working.steps.items():
         if step.value <= 110:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from evalrefresh.templates.spelling import commas, words
-from evalrefresh.templates.values import decimals, show
+from evalrefresh.templates.spelling import words
 
 Kind = Literal["plain", "money", "percent", "factor", "ordinal", "clock"]
 """A factor is a fraction or a word such as "twice"."""
@@ -31,16 +30,16 @@ _CARDINAL = "|".join(sorted(_CARDINALS, key=len, reverse=True))
 _SCALE = "|".join(_SCALES)
 _PART = "|".join(_PARTS)
 _MENTION = re.compile(
-    rf"""(?P<clock>[0-9]{{1,2}}(?::[0-9]{{2}}(?![0-9])|(?=\s?(?:[ap]\.?m\b|o.clock))))
+    rf"""(?:\b|(?=[0-9.¼-¾⅐-⅞]))(?:(?P<clock>[0-9]{{1,2}}(?::[0-9]{{2}}(?![0-9])|(?=\s?(?:[ap]\.?m\b|o.clock))))
     |(?P<fraction>(?:[0-9]+[ -](?:and\ )?)?[0-9]+\s?/\s?[0-9]+(?![0-9]|\.[0-9]))
     |(?P<sign>(?:[0-9]+\ ?)?[¼-¾⅐-⅞])
     |(?P<nth>[0-9]+(?=(?:st|nd|rd|th)s?\b))
     |(?P<digits>{DIGITS})
-    |\b(?:(?P<part>(?:{_CARDINAL})[ -](?:{_PART})s?|(?<=\ba[ -])(?:{_PART})|quarter(?=\ (?:of|as)))
+    |\b(?=[bdefhmnoqstz])(?:(?P<part>(?:{_CARDINAL})[ -](?:{_PART})s?|(?<=\ba[ -])(?:{_PART})|quarter(?=\ (?:of|as)))
     |(?P<factor>twice|thrice|(?:doub|trip|quadrup|quintup)l(?:e[ds]?|ing)|half|halve[ds])
     |(?P<ordinal>{"|".join(_ORDINALS)})
     |(?P<words>(?:{_CARDINAL}|{_SCALE})
-        (?:(?<=ty)[ -](?:{_CARDINAL})\b|[ -](?:{_SCALE})\b(?:\ (?:and\ )?(?:{_CARDINAL})\b)?)*))\b""",
+        (?:(?<=ty)[ -](?:{_CARDINAL})\b|[ -](?:{_SCALE})\b(?:\ (?:and\ )?(?:{_CARDINAL})\b)?)*))\b)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _FILLER = re.compile(
@@ -78,11 +77,13 @@ class Mention:
             spelt = words(self.value) if self.value < 100 else ""
             ways = {spelt: ("words",), spelt.capitalize(): ("words", "capitalize")}
             return ways.get(self.written)
-        plain, cents = show(self.value), decimals(self.value, 2)
-        as_money = {commas(cents): ("money", "commas"), cents: ("money",)}
-        as_plain = {commas(plain): ("commas",), plain: ()}
-        both = as_plain | as_money if self.kind == "money" else as_money | as_plain
-        return both.get(self.written)
+        whole, point, places = self.written.partition(".")
+        grouped = ("commas",) if "," in whole else ()
+        if not whole or (whole.startswith("0") and whole != "0"):
+            return None
+        if len(places) == 2 and (self.kind == "money" or places.endswith("0")):
+            return ("money", *grouped)
+        return None if point and places.endswith("0") else grouped
 
 
 def find_mentions(text: str) -> list[Mention]:
@@ -96,6 +97,8 @@ def number(digits: str) -> Fraction:
 
 def unit_of(after: str) -> str:
     """The noun that follows a number, in the singular; empty where there is none."""
+    if re.match(r"\s?(%|per ?cent)", after):
+        return "%"
     found = _FILLER.match(after)
     word = found[1] if found else ""
     if _NO_UNIT.fullmatch(word):
@@ -109,8 +112,8 @@ def _mention(found: re.Match[str], text: str) -> Mention:
     before, after = text[max(0, start - 60) : start].lower(), text[end : end + 120].lower()
     kind, value, parts = _read(str(found.lastgroup), found[0].lower())
     unit = unit_of(after)
-    if kind == "plain" and re.match(r"\s?(%|per ?cent)", after):
-        kind, unit = "percent", "%"
+    if kind == "plain" and unit == "%":
+        kind = "percent"
     elif kind == "plain" and (re.search(r"[$£€]\s?$", before) or _is_currency(after, unit)):
         kind, unit = "money", "$"
     return Mention(start, end, found[0], kind, value, parts, before, after, unit)

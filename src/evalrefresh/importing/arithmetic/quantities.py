@@ -17,7 +17,7 @@ _NAMES_IT = re.compile(
     rf"""(?:\b(?:{_MONTHS}|may|grades?|room|chapter|level|number|no\.|size|route|channel|iphone
         |(?:on|by|to|from|for|in)\ (?:day|week|month|year|page|floor|round|stage))\ |[#^:/a-z]
         |(?:^|[\s(])-\$?|[0-9]\s?[-\u2013x*+=]\s?\$?|[0-9]\ (?:to|or)\ \$?|[0-9][,.]|[0-9]\ |=\ ?
-        |\bbetween\ \$?|\bbetween\ \S+\ and\ \$?|\bratio\b[^.?]*)$""",
+        |\bbetween\ \$?|\bbetween\ \S+\ and\ \$?)$""",
     re.VERBOSE,
 )
 _PART_OF_MORE = re.compile(
@@ -81,9 +81,11 @@ def held_by_wording(quantity: Quantity, question: str) -> bool:
 
 
 def _is_held(mention: Mention, question: str) -> bool:
-    if mention.filters is None or _NAMES_IT.search(mention.before):
+    if mention.filters is None or _NAMES_IT.search(mention.before[-24:]):
         return True
     if _PART_OF_MORE.match(mention.after):
+        return True
+    if re.search(r"\bratio\b[^.?]*$", mention.before):
         return True
     if mention.unit == "letter" and ABOUT_NAMES.search(question):
         return True

@@ -4,11 +4,11 @@ import math
 import re
 from fractions import Fraction
 
-from evalrefresh.importing.arithmetic.mentions import Mention
 from evalrefresh.importing.arithmetic.quantities import Quantity
 from evalrefresh.templates.spelling import words
 
-# What a unit cannot pass without becoming the next one, where a question speaks of both.
+_MARKED = r"\b(?:tests?|exams?|quiz\w*|grades?)\b"
+# What a unit cannot pass, where the question has the cue: hours of a day, marks out of 100.
 _CEILINGS = {
     "second": ((60,), r"minute"),
     "minute": ((60,), r"hour"),
@@ -22,23 +22,25 @@ _CEILINGS = {
     "ounce": ((16,), r"pound"),
     "cent": ((100,), r""),
     "%": ((100,), r""),
+    "door": ((5,), r"\bcars?\b"),
+    "point": ((100,), _MARKED),
+    "mark": ((100,), _MARKED),
+    "": ((100,), _MARKED),
 }
 _MEASURES = re.compile(
     r"\b(?:tall|height|weigh\w*|speed|mph|per hour|an hour|temperature|sleeps?|slept|scored?s?)\b"
 )
 _MEASURE_UNITS = re.compile(r"foot|inch|cm|centimeter|pound|kg|kilo\w+|mile|mph|km|hour|meter|")
-AGES = re.compile(r"\b(?:years?[ -]old|how old|ages?|aged|older|younger|born|birthday)\b")
-_GRAINS = [Fraction(digits, 1000) * 10**power for power in range(14) for digits in (1, 5)]
+AGES = re.compile(r"\b(?:years?[ -]old|how old|ages?|aged|older|younger|born)\b")
+_ROUND = [digit * 10**power for power in range(12) for digit in (1, 5)]
+MAX_REACH = 60
+"""How many values a slot has on each side of the original, at the most."""
 
 
 def ceiling(value: Fraction, unit: str, question: str) -> int | None:
     """The bound that `value` keeps within, such as 24 for the hours of a day."""
     bounds, cue = _CEILINGS.get(unit, ((), ""))
-    if not re.search(cue, question):
-        return 100 if value <= 100 and re.search(r"\b(?:test|exam|quiz|grade)", question) else None
-    if not bounds and re.search(r"\b(?:test|exam|quiz|grade)", question) and unit in ("", "point"):
-        bounds = (100,)
-    return next((bound for bound in bounds if value <= bound), None)
+    return next((bound for bound in bounds if value <= bound and re.search(cue, question)), None)
 
 
 def candidates(
@@ -47,21 +49,30 @@ def candidates(
     """Values near the original and as round as it is; less round if that leaves too few."""
     value = quantity.value
     low, high = _bounds(quantity, question.lower(), stretch)
-    grains = [grain for grain in _GRAINS if value % grain == 0]
+    grains = _grains(quantity)
+    grain = next((g for g in reversed(grains) if (high - low) >= g * wanted), grains[0])
+    middle = value // grain
+    first = max(math.ceil(low / grain), middle - MAX_REACH)
+    last = min(high // grain, middle + MAX_REACH)
+    values = [Fraction(n * grain.numerator, grain.denominator) for n in range(first, last + 1)]
+    for article in _articles(quantity):
+        values = [other for other in values if _article(other) == article or other == value]
+    # A 1 would need the singular.
+    return [other for other in values if other != 1]
+
+
+def _grains(quantity: Quantity) -> list[Fraction]:
+    """The round steps, from fine to coarse, that the value is a multiple of."""
+    value = quantity.value
+    if value.denominator == 1:
+        return [Fraction(grain) for grain in _ROUND if value.numerator % grain == 0]
     finest = _finest(quantity)
-    grains = [grain for grain in grains if grain >= finest] or [finest]
-    if value.denominator in (2, 4) and value < 10 and quantity.kind == "money":
-        grains = sorted({*grains, Fraction(1, 4)})
-    grain = next((g for g in reversed(grains) if (high - low) / g >= wanted), grains[0])
-    below, above = min((value - low) // grain, 60), min((high - value) // grain, 60)
-    values = (value + grain * steps for steps in range(-below, above + 1))
-    return [other for other in values if other == value or _fits(other, quantity)]
+    coarser = [Fraction(1, n) for n in (20, 10, 4, 2) if n != 4 or quantity.kind == "money"]
+    return [finest, *(grain for grain in coarser if grain > finest and value % grain == 0)]
 
 
 def _finest(quantity: Quantity) -> Fraction:
     value = quantity.value
-    if value.denominator == 1:
-        return Fraction(1)
     if quantity.kind == "money" and (value * 100).denominator == 1:
         return Fraction(1, 100) if value * 20 % 1 or value < Fraction(1, 4) else Fraction(1, 20)
     if value.denominator == 2 and "hour" in quantity.units:
@@ -88,18 +99,14 @@ def _bounds(quantity: Quantity, question: str, stretch: int) -> tuple[Fraction, 
     return max(low, Fraction(1)) if value > 1 else low, high
 
 
-def _fits(value: Fraction, quantity: Quantity) -> bool:
-    if value == 1 or (quantity.kind == "percent" and value == 100):
-        return False
-    return all(_suits_article(value, mention) for mention in quantity.mentions)
+def _articles(quantity: Quantity) -> set[str]:
+    found = (re.search(r"\b(an?) [$£€]?$", mention.before) for mention in quantity.mentions)
+    return {article[1] for article in found if article}
 
 
-def _suits_article(value: Fraction, mention: Mention) -> bool:
-    if not mention.before.rstrip("$£€ ").endswith(("a", "an")):
-        return True
-    if not (article := re.search(r"\b(an?) [$£€]?$", mention.before)):
-        return True
+def _article(value: Fraction) -> str:
+    """As in "an 8-hour day", "an $11 hat" and "an 18,000-seat stadium"."""
     leading = math.floor(value)
     while leading >= 1000:
         leading //= 1000
-    return words(leading).startswith("e") == (article[1] == "an")
+    return "an" if words(leading).startswith("e") else "a"

@@ -93,12 +93,13 @@ def _steps(line: str) -> Iterator[Step]:
         noted, right = right.startswith("\0"), right.removeprefix("\0")
         annotated = _annotated(*next(notes), right) if noted else None
         # In `2 * 3 + 4 = 6 + 4 = 10` the first side is the one that shows every operand.
-        earlier, pending = pending, pending + _readings(left)
         if annotated:
-            whole = [formula for formula in earlier if value_of(formula) == annotated.value]
+            whole = [formula for formula in pending if value_of(formula) == annotated.value]
             yield Step(whole[0], annotated.value, annotated.unit) if whole else annotated
             pending = []
-        elif stated := _RESULT.match(right):
+            continue
+        pending += _readings(left)
+        if stated := _RESULT.match(right):
             # People also run on: `5 * 60 = 300 + 58 = 358`.
             step = _stated(pending, stated)
             yield from [step] if step else ()
@@ -131,6 +132,8 @@ def _stated(formulas: list[Formula], stated: re.Match[str]) -> Step | None:
 
 def _readings(text: str) -> list[Formula]:
     """The calculation that `text` ends with: as it stands, then with 5% and 1/2 as one number."""
+    if not re.search("[0-9]", text):
+        return []
     found = (_last_formula(_tokens(text, joined)) for joined in (False, True))
     return [formula for formula in found if isinstance(formula, Operation)]
 
