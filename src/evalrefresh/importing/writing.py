@@ -42,21 +42,21 @@ def _exact(number: str) -> str:
 def entry(record: Record, spec: Json, comment: str) -> str:
     """One template as an entry of a YAML list. Entries may be joined into a file."""
     data = {"id": record.id, "kind": record.kind, "skill": record.skill, **spec}
-    template = yaml.MappingNode(f"{_TAG}map", _pairs(data), flow_style=False)
-    listed = yaml.SequenceNode(f"{_TAG}seq", [template], flow_style=False)
-    text = yaml.serialize(listed, Dumper=yaml.CSafeDumper, allow_unicode=True, width=_WIDTH)
+    text = yaml.serialize(_node([data]), Dumper=yaml.CSafeDumper, allow_unicode=True, width=_WIDTH)
     # Text that ends in an empty line makes the writer end the document.
     text = text.removesuffix("...\n") if text.endswith("\n...\n") else text
     return f"# {comment}\n{text}"
 
 
-def _node(value: Any) -> yaml.Node:
+def _node(value: Any, depth: int = 0) -> yaml.Node:
     """Built directly, because YAML's own rules for what needs quotes are not our reader's."""
     if isinstance(value, dict):
-        pairs = _pairs(value)
-        return yaml.MappingNode(f"{_TAG}map", pairs, flow_style=_short([v for _, v in pairs]))
+        pairs = [(_node(key), _node(part, depth + 1)) for key, part in value.items()]
+        # A slot's range fits on a line. A template's keys and its steps each get their own.
+        inline = depth > 2 and _short([part for _, part in pairs])
+        return yaml.MappingNode(f"{_TAG}map", pairs, flow_style=inline)
     if isinstance(value, list | tuple):
-        parts = list(map(_node, value))
+        parts = [_node(part, depth + 1) for part in value]
         return yaml.SequenceNode(f"{_TAG}seq", parts, flow_style=_short(parts))
     if isinstance(value, bool):
         return yaml.ScalarNode(f"{_TAG}bool", str(value).lower())
@@ -68,10 +68,6 @@ def _node(value: Any) -> yaml.Node:
     if not isinstance(value, str):
         raise TypeError("a template holds text, numbers, lists and mappings")
     return yaml.ScalarNode(f"{_TAG}str", str(value), style=_style(value))
-
-
-def _pairs(data: Json) -> list[tuple[yaml.Node, yaml.Node]]:
-    return [(_node(key), _node(value)) for key, value in data.items()]
 
 
 def _style(text: str) -> str | None:
