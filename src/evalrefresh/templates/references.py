@@ -4,6 +4,7 @@ Taking a plain option for a reference only costs some orders. Missing a referenc
 wrong. So whatever might be one is treated as one.
 """
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -139,7 +140,8 @@ class Layout:
     together: bool
 
 
-def layout(question: str, choices: Sequence[str]) -> Layout:
+@functools.lru_cache(maxsize=256)  # Variants that differ only in order ask again and again.
+def layout(question: str, choices: tuple[str, ...]) -> Layout:
     """The most freedom that leaves every reference naming the options that it named."""
     options = [" ".join(unicodedata.normalize("NFKC", choice).split()) for choice in choices]
     places = range(len(options))

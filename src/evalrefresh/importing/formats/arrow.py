@@ -14,7 +14,7 @@ BATCH = 64
 
 
 def read_parquet(data: bytes, name: str, layout: Layout) -> list[Table]:
-    import pyarrow  # type: ignore[import-untyped, unused-ignore]
+    import pyarrow
     from pyarrow import parquet
 
     with _explained(name, "Parquet"):

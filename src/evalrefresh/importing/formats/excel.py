@@ -45,7 +45,7 @@ def read(data: bytes, name: str, layout: Layout) -> list[Table]:
 
 
 def _sheets(data: bytes, name: str, layout: Layout) -> list[Table]:
-    from openpyxl import load_workbook  # type: ignore[import-untyped, unused-ignore]
+    from openpyxl import load_workbook
 
     @cache
     def book(*, results: bool) -> Any:
