@@ -63,7 +63,7 @@ _CUES = (
     ("5 10 20", r"finger|\btoe"),
     ("52 13 4", r"\bdecks?\b", r"card"),
     ("50 13", r"\bstates\b"),
-    ("26", r"alphabet"),
+    ("26 26.2 42", r"alphabet|marathon"),
     ("6", r"\bdie\b|\bdice\b|hexagon|\bcubes?\b"),
     ("5", r"pentagon"),
     ("8", r"octagon"),

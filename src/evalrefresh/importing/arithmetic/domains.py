@@ -53,7 +53,7 @@ def choose_domains(working: Working, guards: Sequence[Guard]) -> Trial | None:
 
 
 def _trials(working: Working, sampler: "_Sampler") -> Iterator[Trial]:
-    """Round values first, then finer and farther ones; each as they are, then narrowed step by step."""
+    """Round values first, then finer and farther ones; each as they are, then narrowed."""
     free = [quantity for quantity in working.quantities if quantity.name in working.free]
     earlier = None
     for wanted, stretch in ((8, 1), (40, 1), (60, 2)):

@@ -51,6 +51,24 @@ def hidden_counts(roles: Roles, quantities: Sequence[Quantity]) -> set[str]:
     }
 
 
+def beside_guesses(roles: Roles, quantities: Sequence[Quantity]) -> set[str]:
+    """The small counts, if a step adds a small number that may come from nowhere.
+
+    An unwritten count multiplies or divides. One that is added may have been solved for in the
+    head, by any number of steps.
+    """
+    added = {
+        side
+        for formula in roles.formulas.values()
+        for part in operations(formula)
+        if part.symbol in "+-"
+        for side in (part.left, part.right)
+    }
+    if not any(2 <= value <= MAX_COUNTED for value in (roles.surplus | roles.unexplained) & added):
+        return set()
+    return {q.name for q in quantities if q.kind == "plain" and q.value <= 3 * MAX_COUNTED}
+
+
 def tied_to(aside: Collection[str], pool: Pool, quantities: Sequence[Quantity]) -> set[str]:
     """What the numbers that no step takes may follow from, as a total does from its parts."""
     counts = {q.name for q in quantities if q.kind == "plain"}

@@ -128,9 +128,9 @@ def _orders(working: Working, values: Values) -> Iterator[Guard]:
         for a, b in pairwise(alike):
             yield from _same_order(a, b, values)
     counts = [q for q in quantities if q.kind == "plain"]
-    for a, b in combinations(counts, 2):
-        if _is_share(a) or _is_share(b):
-            yield from _same_order(a.name, b.name, values)
+    for pair in combinations(counts, 2):
+        if any(map(_is_share, pair)):
+            yield from _same_order(pair[0].name, pair[1].name, values)
     ranked = [*(q.name for q in quantities if q.kind != "percent"), *working.steps]
     pivots = {q.name for q in quantities if any(_THRESHOLD.search(m.before) for m in q.mentions)}
     for pivot in (name for name in ranked if name in pivots | working.aside):

@@ -24,6 +24,7 @@ _ORDINALS = {
         re.findall(r"\w+", "first second third fourth fifth sixth seventh eighth ninth tenth"), 1
     )
 } | {"eleventh": 11, "twelfth": 12, "fifteenth": 15, "sixteenth": 16, "twentieth": 20}
+ORDINAL = f"{'|'.join(_ORDINALS)}|[0-9]+(?:st|nd|rd|th)"
 _PARTS = {word: number for word, number in _ORDINALS.items() if number > 2} | {"quarter": 4}
 _FACTORS = {"twice": 2, "doubl": 2, "hal": 2, "thrice": 3, "tripl": 3, "quadrupl": 4, "quintupl": 5}
 _CARDINAL = "|".join(sorted(_CARDINALS, key=len, reverse=True))
@@ -35,11 +36,13 @@ _MENTION = re.compile(
     |(?P<sign>(?:[0-9]+\ ?)?[¼-¾⅐-⅞])
     |(?P<nth>[0-9]+(?=(?:st|nd|rd|th)s?\b))
     |(?P<digits>{DIGITS})
-    |\b(?=[bdefhmnoqstz])(?:(?P<part>(?:{_CARDINAL})[ -](?:{_PART})s?|(?<=\ba[ -])(?:{_PART})|quarter(?=\ (?:of|as)))
+    |\b(?=[bdefhmnoqstz])(?:
+     (?P<part>(?:{_CARDINAL})[ -](?:{_PART})s?|(?<=\ba[ -])(?:{_PART})|quarter(?=\ (?:of|as)))
     |(?P<factor>twice|thrice|(?:doub|trip|quadrup|quintup)l(?:e[ds]?|ing)|half|halve[ds])
     |(?P<ordinal>{"|".join(_ORDINALS)})
     |(?P<words>(?:{_CARDINAL}|{_SCALE})
-        (?:(?<=ty)[ -](?:{_CARDINAL})\b|[ -](?:{_SCALE})\b(?:\ (?:and\ )?(?:{_CARDINAL})\b)?)*))\b)""",
+        (?:(?<=ty)[ -](?:{_CARDINAL})\b
+        |[ -](?:{_SCALE})\b(?:\ (?:and\ )?(?:{_CARDINAL})\b)?)*))\b)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _FILLER = re.compile(

@@ -42,7 +42,7 @@ def find_people(question: str, *, choices: int) -> list[Person]:
     for word in re.finditer(r"[^\W\d_]+", question):
         spans.setdefault(word[0], []).append(word.span())
     known = [name for name in spans if name in _POOLS and _is_person(name, spans, question)]
-    known = known[:MAX_PEOPLE]
+    known = [name for name in known if not _belied(name, question)][:MAX_PEOPLE]
     # Names that begin alike are easily mixed up.
     taken = {word[:3] for word in spans if word[0].isupper()}
     rng, people = Random(question), []
@@ -56,6 +56,20 @@ def find_people(question: str, *, choices: int) -> list[Person]:
         if others:
             people.append(Person(tuple(spans[name]), (name, *others)))
     return people
+
+
+def count_names(question: str) -> int:
+    """How many people a question may name, counting any capital that opens no sentence."""
+    inside = re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", question)
+    return len({*inside, *(word for word in re.findall(r"\w+", question) if word in _POOLS)})
+
+
+def _belied(name: str, question: str) -> bool:
+    """Whether the only person named goes by the other gender's pronouns."""
+    she = re.search(r"\b(?:she|hers?|herself)\b", question, re.IGNORECASE)
+    he = re.search(r"\b(?:he|him|his|himself)\b", question, re.IGNORECASE)
+    own, other = (she, he) if _POOLS[name] is FEMALE else (he, she)
+    return bool(other) and not own and count_names(question) == 1
 
 
 def _unlike(names: list[str], taken: set[str]) -> Iterator[str]:

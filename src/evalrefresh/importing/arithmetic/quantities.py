@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from evalrefresh.importing.arithmetic.mentions import Kind, Mention
-from evalrefresh.importing.arithmetic.people import ABOUT_NAMES
+from evalrefresh.importing.arithmetic.mentions import ORDINAL, Kind, Mention
+from evalrefresh.importing.arithmetic.people import ABOUT_NAMES, count_names
 
 MAX_LISTED = 8
 """The most things that a question is taken to list one by one."""
@@ -25,7 +25,7 @@ _PART_OF_MORE = re.compile(
     |\ (?:to|or)\ \$?[0-9]|\ (?:hundred|thousand|million|billion)|\ (?:of\ )?(?:{_MONTHS})
     |(?:[ -]\w+)?[ -]and[ -](?:a|one)[ -](?:half|quarter|third)|\ and\ [0-9]+/
     |(?:[ -](?:dollar|cent|euro)s?)?[ -](?:bill|note|coin)s?\b
-    |[ -](?:sided|legged|wheel|star\b|point(?:er|\ shot)|pointers|sides|seasons\ of\ the|of\ a\ kind)
+    |[ -](?:sided|legged|wheel|star\b|point(?:er|\ shot)|pointers|sides)
     |\ (?:degrees|°)|°""",
     re.VERBOSE,
 )
@@ -37,10 +37,16 @@ _INTRODUCES_LIST = re.compile(
     r"[^.?!0-9]{0,50}(?::|;| - |\u2014|\u2013|\(|named|namely|including|such as)"
     r"|(?: [\w-]+){1,3},(?: [\w-]+){1,3}(?:,| and\b)| (?:different|kinds|types|sizes|colou?rs)"
 )
-_GOES_THROUGH = re.compile(
-    r"\b(?:first|second|third|last|another|other|one|1st|2nd|oldest|youngest|eldest|final)\b"
+_PLACES = "first|second|third|last|final|1st|2nd|oldest|youngest|eldest"
+_GOES_THROUGH = re.compile(rf"\b(?:{_PLACES}|another|other|one)\b")
+_LIST = re.compile(r"(?:,(?! and | or )(?: [a-z'-]+){1,3})+,? (?:and|or) ")
+_PAIR = re.compile(r"[^.?!0-9]* and(?: [a-z]+){1,2}[.,]")
+_PEOPLE = re.compile(
+    r"friend|people|person|child|children|kid|boy|girl|son|daughter|brother|sister|sibling|cousin"
+    r"|men|women|member|player|student|worker|employee|roommate"
 )
 _TWO_SIDED = re.compile(r"\b(?:of each|either|or|each other|respectively)\b")
+_NUMBERED = re.compile(rf"\b(?:{ORDINAL}) ([a-z]+)")
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 
 
@@ -92,6 +98,9 @@ def _is_held(mention: Mention, question: str) -> bool:
     if mention.kind != "plain" or mention.value.denominator > 1:
         return False
     is_year = re.fullmatch(r"1[6-9][0-9]{2}|20[0-9]{2}", mention.written) and not mention.unit
+    # As in "for 6 weeks, and in the seventh week".
+    if mention.value <= 31 and mention.unit in _NUMBERED.findall(question.lower()):
+        return True
     return bool(is_year) or _has_label(mention, question) or _counts_a_list(mention, question)
 
 
@@ -106,13 +115,21 @@ def _counts_a_list(mention: Mention, question: str) -> bool:
         return False
     if _POINTS_BACK.search(mention.before) or _INTRODUCES_LIST.match(mention.after):
         return True
-    if mention.unit in ("day", "night") and _WEEKDAY.search(question.lower()):
+    lower = question.lower()
+    if mention.unit in ("day", "night") and _WEEKDAY.search(lower):
         return True
-    if mention.value == 2 and _TWO_SIDED.search(question.lower()):
+    if mention.unit and re.search(rf"\b(?:{_PLACES}|other) {mention.unit}", lower):
         return True
-    cues = _GOES_THROUGH.findall(question[mention.end :].lower())
-    if mention.unit and re.search(
-        rf"\b(?:first|second|third|last|other|final|1st|2nd) {mention.unit}", question.lower()
-    ):
+    if mention.value == 2 and (_TWO_SIDED.search(lower) or _PAIR.match(mention.after)):
         return True
-    return mention.value <= len(cues) + 1 and mention.value <= 5
+    named = count_names(question) if _PEOPLE.fullmatch(mention.unit) else 0
+    if named > 1 and mention.value <= named + 1:
+        return True
+    if mention.value in _list_lengths(lower):
+        return True
+    return mention.value <= min(5, len(_GOES_THROUGH.findall(lower[mention.end :])) + 1)
+
+
+def _list_lengths(question: str) -> set[int]:
+    """3 for "red, white, and blue"."""
+    return {len(re.findall(r",(?! and| or)", found)) + 2 for found in _LIST.findall(question)}

@@ -11,6 +11,7 @@ from evalrefresh.importing.arithmetic.formula import (
     Formula,
     Operation,
     leaves,
+    operations,
     parse,
     value_of,
 )
@@ -59,7 +60,7 @@ class Step:
 class Solution:
     steps: tuple[Step, ...]
     numbers: frozenset[Fraction]
-    """Every number in the prose, which the steps may or may not account for."""
+    """The numbers in the prose that no step works out."""
     hours: frozenset[Fraction]
     """The times of day that it speaks of, which it seldom stops to work out."""
     prose: str
@@ -79,6 +80,8 @@ def read_solution(text: str) -> Solution:
         if mention.kind not in LABELS
         for value in mention.parts or (mention.value,)
     }
+    # What a step passes through on its way needs no other explanation.
+    numbers -= {value_of(part) for step in steps for part in operations(step.formula)}
     return Solution(
         tuple(steps), frozenset(numbers), hours, prose.lower(), bool(_ALGEBRA.search(prose))
     )
@@ -91,7 +94,7 @@ def _steps(line: str) -> Iterator[Step]:
     pending: list[Formula] = []
     for left, right in pairwise(sides):
         noted, right = right.startswith("\0"), right.removeprefix("\0")
-        annotated = _annotated(*next(notes), right) if noted else None
+        annotated = _annotated(next(notes), right) if noted else None
         # In `2 * 3 + 4 = 6 + 4 = 10` the first side is the one that shows every operand.
         if annotated:
             whole = [formula for formula in pending if value_of(formula) == annotated.value]
@@ -107,7 +110,8 @@ def _steps(line: str) -> Iterator[Step]:
                 pending = []
 
 
-def _annotated(expression: str, result: str, after: str) -> Step | None:
+def _annotated(note: tuple[str, str], after: str) -> Step | None:
+    expression, result = note
     if not re.fullmatch(r"[-+*/(). 0-9]+", expression):
         return None
     tokens = re.findall(rf"{DIGITS}|\S", expression.lstrip("+"))

@@ -67,7 +67,7 @@ def _slot(values: list[Fraction], original: Fraction) -> Any:
     if len(steps) > 1 or len(values) < 4:
         return [exact(value) for value in (original, *(v for v in values if v != original))]
     bounds = {"from": values[0], "to": values[-1], "step": steps.pop(), "original": original}
-    return {key: exact(value) for key, value in bounds.items() if (key, value) != ("step", 1)}
+    return {key: exact(value) for key, value in bounds.items() if key != "step" or value != 1}
 
 
 def _filtered(name: str, mention: Mention) -> str:

@@ -107,6 +107,7 @@ def _in_doubt(
         *doubts.lucky_steps(working.formulas, values, percent),
         *doubts.counts_of_terms(quantities, working.formulas, working.prose),
         *doubts.hidden_counts(roles, quantities),
+        *doubts.beside_guesses(roles, quantities),
         *doubts.totals(quantities),
     }
 
