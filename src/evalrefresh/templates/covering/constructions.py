@@ -87,10 +87,18 @@ def products(order: int, columns: int, most: int) -> Iterator[Array]:
         yield np.hstack([main, side])
 
 
+def paley(prime: int) -> Array:
+    """Paley's Hadamard matrix, which from 11 up is a binary array of strength 3."""
+    squares = np.isin(np.arange(prime), np.arange(prime) ** 2 % prime).astype(int)
+    return np.array([np.zeros(prime, int), *(np.roll(squares, by) for by in range(prime))])
+
+
 def doubled(order: int, columns: int) -> Array:
     """Roux's array of strength 3: one of half the width twice, above shifted pairwise arrays."""
     if (base := orthogonal(order, 3)).shape[1] >= columns:
         return base
+    if order == 2 and columns <= 11:
+        return paley(11)
     half = (columns + 1) // 2
     wider = [orthogonal(order, 2), *products(order, half, order**3 * columns)]
     pairwise, top = (binary(half) if order == 2 else wider[-1])[:, :half], doubled(order, half)

@@ -9,7 +9,7 @@ import numpy as np
 
 from evalrefresh.templates.covering import starter
 from evalrefresh.templates.covering.blocks import Constraints
-from evalrefresh.templates.covering.constructions import constructions, zero_sum
+from evalrefresh.templates.covering.constructions import binary, constructions, zero_sum
 from evalrefresh.templates.covering.greedy import complete
 from evalrefresh.templates.covering.shrink import Search
 from evalrefresh.templates.covering.tuples import Tuples
@@ -22,19 +22,23 @@ STARTER_EFFORT = 60_000_000
 
 
 @lru_cache(maxsize=64)
-def unconstrained(sizes: tuple[int, ...], strength: int) -> Array:
+def unconstrained(sizes: tuple[int, ...], strength: int, most_effort: int = MAX_EFFORT) -> Array:
     """The array for `sizes`, from the largest down. No secret enters, so its length is no luck."""
     if len(sizes) <= strength + 1:
         return zero_sum(list(sizes), strength)
     if strength == 1:
-        return np.arange(sizes[0])[:, None] % np.array(sizes)
+        return np.column_stack([np.arange(sizes[0]) % size for size in sizes])
+    if strength == 2 and sizes[0] == 2:
+        return binary(len(sizes))
     rng = np.random.default_rng(0)
-    return shortest(Constraints(Tuples(sizes, strength), [], rng), rng)
+    return shortest(Constraints(Tuples(sizes, strength), [], rng), rng, most_effort)
 
 
-def shortest(constraints: Constraints, rng: np.random.Generator) -> Array:
+def shortest(
+    constraints: Constraints, rng: np.random.Generator, most_effort: int = MAX_EFFORT
+) -> Array:
     tuples, scalar = constraints.tuples, Random(int(rng.integers(2**62)))
-    effort = min(MAX_EFFORT, 12 * tuples.count)
+    effort = min(most_effort, 12 * tuples.count)
     starts = sorted(_starts(constraints, rng), key=lambda start: _outlook(start, constraints))
     nothing = np.zeros((0, len(tuples.sizes)), int)
     best = complete(starts[0] if starts else nothing, constraints, rng)
@@ -52,8 +56,8 @@ def _outlook(start: Array, constraints: Constraints) -> float:
     """A rough guess at the rows that `start` leads to."""
     missing = constraints.needed.copy()
     missing[constraints.tuples.held(start)] = False
-    worst = np.add.reduceat(missing, constraints.tuples.starts, dtype=int).max()
-    return float(len(start) + worst)
+    gaps = np.add.reduceat(missing, constraints.tuples.starts, dtype=int)
+    return float(len(start) + gaps.max() * (1 + math.log1p(np.count_nonzero(gaps)) / 3))
 
 
 def _starts(constraints: Constraints, rng: np.random.Generator) -> Iterator[Array]:
@@ -82,8 +86,8 @@ def _proposals(
         skipped = sizes.index(values)
         for array in constructions(values, len(sizes) - skipped, strength, most):
             yield array, skipped
-    if strength == 2 and (array := _from_starter(sizes, most, rng)) is not None:
-        yield array, 0
+    if strength == 2 and (grown := _from_starter(sizes, most, rng)) is not None:
+        yield grown, 0
 
 
 def _from_starter(sizes: list[int], most: int, rng: np.random.Generator) -> Array | None:
@@ -96,7 +100,11 @@ def _from_starter(sizes: list[int], most: int, rng: np.random.Generator) -> Arra
     for fixed in range(1, values // 2):
         if (row := starter.find_starter(values, columns, fixed, steps, rng)) is None:
             break
-        corner = unconstrained((fixed,) * columns, 2) if fixed > 1 else np.zeros((1, columns), int)
-        rows = np.vstack([starter.develop(row, values, fixed), corner + values - fixed])
-        best = rows if len(rows) < (most if best is None else len(best)) else best
-    return best
+        best = fixed, starter.develop(row, values, fixed)
+    if best is None or len(best[1]) >= most:
+        return None
+    fixed, rows = best
+    corner = np.zeros((1, columns), int)
+    if fixed > 1:
+        corner = unconstrained((fixed,) * columns, 2, MAX_EFFORT // 4)
+    return np.vstack([rows, corner + values - fixed])

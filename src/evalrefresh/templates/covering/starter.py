@@ -11,6 +11,8 @@ import numpy as np
 from evalrefresh.templates.search.spans import Array
 
 WALKERS = 24
+WALK = 120
+"""Steps before a fresh start: a walker seldom recovers from badly placed fixed values."""
 
 
 def develop(starter: Array, values: int, fixed: int) -> Array:
@@ -25,6 +27,12 @@ def develop(starter: Array, values: int, fixed: int) -> Array:
 def find_starter(
     values: int, columns: int, fixed: int, steps: int, rng: np.random.Generator
 ) -> Array | None:
+    """A starter, or None if about `steps` steps of search find none."""
+    walks = (_walk(values, columns, fixed, rng) for _ in range(1 + steps // WALK))
+    return next((starter for starter in walks if starter is not None), None)
+
+
+def _walk(values: int, columns: int, fixed: int, rng: np.random.Generator) -> Array | None:
     """Tabu search by several walkers at once, each trying every change of one cell."""
     kinds = _kinds(values, fixed)
     cells, distances = np.arange(columns)[:, None], np.arange(1, columns // 2 + 1)
@@ -34,7 +42,7 @@ def find_starter(
     starters[:, : 2 * fixed] = np.repeat(np.arange(values - fixed, values), 2)
     starters = rng.permuted(starters, axis=1)
     free_from = np.zeros((WALKERS, columns), int)
-    for step in range(steps):
+    for step in range(WALK):
         pairs = kinds[starters[:, :, None], starters[:, ahead]]
         kept = _without(pairs, pairs[:, behind, distances - 1])
         # By value, walker, cell and distance: the kinds of pair that there would be.
@@ -56,9 +64,8 @@ def find_starter(
 def _kinds(values: int, fixed: int) -> Array:
     """For each two values, one bit for the set of pairs that cycling turns them into."""
     cycle, (left, right) = values - fixed, np.indices((values, values))
-    kind = np.where(
-        left >= cycle, left, np.where(right >= cycle, right + fixed, (right - left) % cycle)
-    )
+    differences = (right - left) % cycle
+    kind = np.where(left >= cycle, left, np.where(right >= cycle, right + fixed, differences))
     bits = np.where((left >= cycle) & (right >= cycle), 0, 1 << kind)
     return bits.astype(np.min_scalar_type(bits.max()))
 

@@ -27,6 +27,8 @@ MAX_TABLE = 20_000
 
 Frame = dict[int | str, Span]
 """The indexes in each column, and by name the values that have been worked out from them."""
+_SAFE = ""
+"""In a frame, where nothing so far can have divided by zero or failed in another way."""
 Value = Callable[[Frame], Span]
 Test = Callable[[Frame], Truth]
 
@@ -74,6 +76,23 @@ def _fold(function: Callable[..., Any], parts: Iterable[Any]) -> Callable[[Frame
     return _apply(lambda *results: reduce(function, results), *parts)
 
 
+def _note(frame: Frame, safe: spans.Array) -> None:
+    frame[_SAFE] = spans.point(frame[_SAFE].low & safe if _SAFE in frame else safe)
+
+
+def _divisor(part: Value) -> Value:
+    def value(frame: Frame) -> Span:
+        _note(frame, spans.nonzero(span := part(frame)).yes)
+        return span
+
+    return value
+
+
+def _undecided(frame: Frame) -> Truth:
+    _note(frame, spans.UNDECIDED.yes)
+    return spans.UNDECIDED
+
+
 def _constant(number: int | Fraction) -> Value:
     span = spans.listed([number])
     return lambda frame: span
@@ -101,7 +120,9 @@ class Bounds:
             for name, value in derived:
                 if name not in frame:
                     frame[name] = value(frame)
-            return test(frame)
+            yes, no = test(frame)
+            # "1 / a > 0 or b" is invalid where a is 0, whatever b is.
+            return Truth(yes & frame[_SAFE].low if _SAFE in frame else yes, no)
 
         return judge
 
@@ -116,7 +137,7 @@ class Bounds:
         with suppress(_Opaque):
             piece = whole.piece(node)
             return _apply(spans.nonzero, self._table(piece.names, lambda s: bool(piece(s))))
-        return lambda frame: spans.UNDECIDED
+        return _undecided
 
     def _logic(self, whole: Expression, node: ast.expr) -> Test | None:
         value, test = partial(self._value, whole), partial(self._test, whole)
@@ -154,6 +175,8 @@ class Bounds:
                 return self._name(name)
             case ast.BinOp(op=ast.Pow(), right=ast.Constant(value=int(times))) if 0 < times <= 16:
                 return _apply(partial(spans.power, exponent=times), value(node.left))
+            case ast.BinOp(op=ast.Div() | ast.FloorDiv() | ast.Mod() as op):
+                return _apply(_OPERATORS[type(op)], value(node.left), _divisor(value(node.right)))
             case ast.BinOp(op=op) if type(op) in _OPERATORS:
                 return _apply(_OPERATORS[type(op)], value(node.left), value(node.right))
             case ast.UnaryOp(op=ast.USub(), operand=operand):
@@ -225,6 +248,7 @@ class Bounds:
             numbers.append(value)
         table, sizes = spans.listed(numbers), self._template.sizes
         least, most = table.low.min(), table.high.max()
+        may_fail = None in numbers
 
         def look_up(frame: Frame) -> Span:
             place, settled = np.zeros(1), np.array(True)
@@ -233,6 +257,8 @@ class Bounds:
                 place = place * sizes[column] + index.low
                 settled = settled if index.is_point else settled & (index.low == index.high)
             found = table.map(lambda bound: bound[place.astype(np.intp)])
+            if may_fail:
+                _note(frame, settled & ~np.isnan(found.low))
             if settled.all():
                 return found
             low, high = np.where(settled, found.low, least), np.where(settled, found.high, most)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -38,14 +39,23 @@ class Boxes:
         return Boxes({column: self.spans[column] for column in columns}, self.count)
 
     def width(self, column: int) -> Array:
-        return self.spans[column].high - self.spans[column].low + 1
+        return np.asarray(self.spans[column].high - self.spans[column].low + 1)
 
+    @cached_property
     def volumes(self) -> Array:
         """Too large a volume is cut to one that can still be summed."""
         volumes = np.ones(self.count)
         for column in self.spans:
             volumes = np.minimum(volumes * self.width(column), 1e280)
         return volumes
+
+    @cached_property
+    def _ends(self) -> Array:
+        return self.volumes.cumsum()
+
+    def pick(self, count: int, rng: np.random.Generator) -> "Boxes":
+        """Boxes drawn in proportion to the rows that they hold."""
+        return self.take(self._ends[:-1].searchsorted(rng.random(count) * self._ends[-1], "right"))
 
     def table(self) -> Array:
         """The first row of each box."""
@@ -71,7 +81,7 @@ class Boxes:
 
     def points(self, rng: np.random.Generator) -> Iterator["Boxes"]:
         """Every row once, in batches that each spread over all the boxes."""
-        volumes = self.volumes().astype(np.int64)
+        volumes = self.volumes.astype(np.int64)
         starts, total = np.cumsum(volumes) - volumes, int(volumes.sum())
         stride = int(total * rng.uniform(0.25, 0.75))
         while math.gcd(stride, total) > 1:

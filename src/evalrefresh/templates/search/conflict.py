@@ -33,13 +33,13 @@ def find_conflict(template: Template) -> Conflict | None:
                 return Conflict(group.rules, finder.complete)
         return None
 
-    if (whole := attempt(rules_of(template), PATIENCE // 2)) is None:
+    if (whole := attempt(rules_of(template), PATIENCE // 3)) is None:
         return None
-    few = _narrow(whole.rules, lambda rules: attempt(rules, PATIENCE // 16))
+    few = _narrow(whole.rules, lambda rules: attempt(rules, PATIENCE // 30))
     if few is None or len(few.rules) == len(whole.rules):
         return whole
     # A short search also gives up on rules that are merely tight, so it alone blames none.
-    few = few if few.proved else attempt(few.rules, PATIENCE // 2)
+    few = few if few.proved else attempt(few.rules, PATIENCE // 3)
     return few if few and (few.proved or not whole.proved) else whole
 
 

@@ -40,7 +40,7 @@ class Finder:
             while (yield from self._new(self._sampler.sample(boxes, self.group.order()))):
                 pass
             boxes = self._pave(boxes)
-        if boxes.volumes().sum() <= MAX_SWEEP:
+        if boxes.volumes.sum() <= MAX_SWEEP:
             yield from self._sweep(boxes)
         else:
             yield from self._explore(boxes)
@@ -52,7 +52,9 @@ class Finder:
     def _idle(self) -> float:
         """The share of patience that is spent. Rare finds earn more, so bad luck ends no search."""
         usual = self._last_find / max(len(self._found), 1)
-        return (self._sieve.work - self._last_find) / (self._patience + 10 * usual)
+        return (self._sieve.work - self._last_find) / min(
+            self._patience + 10 * usual, 3 * self._patience
+        )
 
     def _new(self, candidates: Boxes) -> Generator[Cells, None, bool]:
         """Yield the candidates that are new and valid. Return whether they were many."""
@@ -69,7 +71,7 @@ class Finder:
     def _pave(self, boxes: Boxes) -> Boxes:
         """Halve the boxes again and again, dropping those where some rule cannot hold."""
         columns = np.array(list(boxes.spans))
-        while boxes.count <= MAX_BOXES and boxes.volumes().sum() > SMALL and self._idle() < 0.5:
+        while boxes.count <= MAX_BOXES and boxes.volumes.sum() > SMALL and self._idle() < 0.5:
             widest = np.argmax([boxes.width(column) for column in boxes.spans], axis=0)
             boxes, _ = boxes.halves(columns[widest])
             boxes = boxes.take(self._sieve.sift(boxes, self.group.rules))
@@ -83,15 +85,18 @@ class Finder:
             yield from self._new(batch.take(self._rng.permutation(kept)))
         self.complete = True
 
-    def _explore(self, boxes: Boxes) -> Iterator[Cells]:
+    def _explore(self, paved: Boxes) -> Iterator[Cells]:
         """Try other orders of the columns, and when that fails, less even ways of drawing."""
+        whole = Boxes.around(self.group.sizes)
         while (idle := self._idle()) <= 1:
             way = self._rng.integers(4) if idle > 0.03 else 0
             if way == 1:
                 yield from self._new(self._near_known())
                 continue
+            # Paved boxes help where rules only bite together, and hinder solving for one column.
+            start = paved if way != 2 and self._rng.random() < 0.25 else whole
             order = self._any_order()
-            while (yield from self._new(self._sampler.sample(boxes, order, small=way == 2))):
+            while (yield from self._new(self._sampler.sample(start, order, small=way == 2))):
                 pass
 
     def _any_order(self) -> list[int]:
@@ -103,7 +108,8 @@ class Finder:
         """A few candidates that share some values with the original, or with an earlier find."""
         known = [self._original, *self._found]
         cells = known[self._rng.integers(len(known))]
-        start, share, fixed = Boxes.around(self.group.sizes), self._rng.random(), []
+        start, share = Boxes.around(self.group.sizes), self._rng.random()
+        fixed: list[int] = []
         for column, index in zip(self.group.sizes, cells, strict=True):
             if self._rng.random() < share and len(fixed) < len(cells) - 1:
                 start = start.settle(column, np.array([index]))

@@ -20,40 +20,43 @@ _Choices = tuple[Array, Array]
 class Sampler:
     def __init__(self, group: Group, sieve: Sieve, rng: np.random.Generator) -> None:
         self._group, self._sieve, self._rng = group, sieve, rng
-        self._halving_failed: set[int] = set()
+        self._unhalvable: set[tuple[int, frozenset[int]]] = set()
 
     def sample(self, start: Boxes, order: Sequence[int], *, small: bool = False) -> Boxes:
         """Candidate rows within `start`. `small` draws every order of magnitude equally often."""
-        volumes = start.volumes()
-        boxes = start.take(self._rng.choice(start.count, BEAM, p=volumes / volumes.sum()))
-        fewest = BEAM
+        boxes, roots = start.pick(BEAM, self._rng), np.arange(BEAM)
         for column in order:
             sources, values = self._choices(boxes, column, small)
             if not len(sources):
                 return boxes.take(sources)
-            fewest = min(fewest, len(sources))
             picked = np.resize(self._rng.permutation(len(sources)), BEAM)
             boxes = boxes.take(sources[picked]).settle(column, values[picked])
-        # More rows than survived the hardest column would only be copies of each other there.
-        return boxes.take(np.arange(fewest))
+            roots = roots[sources[picked]]
+        # Rows that grew from one root share values, so only one of them is kept.
+        return boxes.take(np.sort(np.unique(roots, return_index=True)[1]))
 
     def _choices(self, boxes: Boxes, column: int, small: bool) -> _Choices:
         rules = self._group.reading[column]
         boxes = boxes.only({c for rule in rules for c in rule.columns})
         width = int(boxes.width(column).max())
         found = self._draw(boxes, column, 2, small)
-        if len(found[0]) < BEAM // 2:
-            found = self._draw(boxes, column, min(width, TRIES), small)
-        if len(found[0]) >= BEAM // 16 or width <= TRIES:
+        if len(found[0]) >= BEAM // 2:
             return found
-        if column not in self._halving_failed or self._rng.random() < 0.1:
-            if len((halved := self._halve(boxes, column))[0]) > len(found[0]):
-                self._halving_failed.discard(column)
+        if width <= 2 * TRIES:
+            return self._draw(boxes, column, width, small)
+        # What halving can do depends on which of the other columns are settled.
+        case = column, frozenset(c for c, span in boxes.spans.items() if span.is_point)
+        if len(found[0]) < 4 and case not in self._unhalvable:
+            halved, thorough = self._halve(boxes, column)
+            if thorough or len(halved[0]) >= TRIES:
                 return halved
-            self._halving_failed.add(column)
-        more = [self._draw(boxes, column, TRIES, small) for _ in range(min(width // TRIES, 4))]
-        sources, values = zip(found, *more, strict=True)
-        return np.concatenate(sources), np.concatenate(values)
+            self._unhalvable.add(case)
+        for _ in range(min(width // TRIES, 4)):
+            sources, values = self._draw(boxes, column, TRIES, small)
+            found = np.concatenate([found[0], sources]), np.concatenate([found[1], values])
+            if len(found[0]) >= BEAM // 8:
+                break
+        return found
 
     def _draw(self, boxes: Boxes, column: int, tries: int, small: bool) -> _Choices:
         # One value from each equal share of the range: a short range is then tried in full.
@@ -71,14 +74,19 @@ class Sampler:
         kept = self._sieve.sift(drawn, self._group.reading[column])
         return sources[kept], values[kept]
 
-    def _halve(self, boxes: Boxes, column: int) -> _Choices:
-        """Close in on the values that fit, which solves an equation or finds a multiple."""
-        sources = np.arange(boxes.count)
+    def _halve(self, boxes: Boxes, column: int) -> tuple[_Choices, bool]:
+        """Close in on the values that fit, which solves an equation or finds a multiple.
+
+        Also tells whether bounds ruled out so much that no range had to be left unsearched.
+        """
+        sources, thorough = np.arange(boxes.count), True
         while boxes.count and boxes.width(column).max() > 1:
             boxes, parents = boxes.halves(column)
             kept = self._sieve.sift(boxes, self._group.reading[column])
-            kept = self._rng.permutation(kept)[: 2 * BEAM]
+            if len(kept) > 3 * BEAM:
+                kept, thorough = self._rng.permutation(kept)[: 2 * BEAM], False
             boxes, sources = boxes.take(kept), sources[parents[kept]]
         # Values with one source are close neighbours.
-        sources, first = np.unique(sources, return_index=True)
-        return sources, boxes.spans[column].low[first]
+        order = self._rng.permutation(boxes.count)
+        sources, first = np.unique(sources[order], return_index=True)
+        return (sources, boxes.spans[column].low[order[first]]), thorough

@@ -57,10 +57,15 @@ def listed(numbers: list[Number | None]) -> Span:
 
 def _rounded(low: Array, high: Array, whole: bool) -> Span:
     """Bounds that were just computed, moved outwards unless they are exact."""
-    if whole and not ((high >= EXACT).any() or (low <= -EXACT).any()):
+    if whole and _within(low, high):
         return Span(low, high, True)
     slack, tiny = 2 / EXACT, 1e-300
     return Span(low - (abs(low) * slack + tiny), high + (abs(high) * slack + tiny), False)
+
+
+def _within(low: Array, high: Array) -> bool:
+    least, most = np.fmin.reduce(low, None, initial=0), np.fmax.reduce(high, None, initial=0)
+    return bool(least > -EXACT and most < EXACT)
 
 
 def _corners(operation: Callable[[Array, Array], Array], a: Span, b: Span) -> tuple[Array, Array]:
@@ -80,7 +85,8 @@ def negate(a: Span) -> Span:
 
 
 def subtract(a: Span, b: Span) -> Span:
-    return add(a, negate(b))
+    low = a.low - b.high
+    return _rounded(low, low if a.is_point and b.is_point else a.high - b.low, a.whole and b.whole)
 
 
 def multiply(a: Span, b: Span) -> Span:
