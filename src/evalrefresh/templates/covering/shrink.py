@@ -42,7 +42,7 @@ class Search:
             missing = list(sheet.missing)
             self.effort += len(missing) / ELEMENTS_PER_STEP
             for number in self._rng.sample(missing, 1 + len(missing) // 16):
-                if number in sheet.missing:
+                if number in sheet.missing and self.effort < effort:
                     self._place(number)
         return not sheet.missing
 
