@@ -177,6 +177,18 @@ def test_keys_agree_with_another_way_of_solving(question, solution, key):
             id="a hidden count that passes for a price",
         ),
         pytest.param(
+            "I save $25 a week for 9 weeks, and spend $38 in the tenth week. What is left?",
+            "25 * 9 = 225\n225 - 38 = 187",
+            {"25", "38"},
+            id="a count that an ordinal goes on from",
+        ),
+        pytest.param(
+            "Of 86 trees, 7 fell: one more oak than elms. We replace the oaks. Trees now?",
+            "3 elms fell, so 3 + 1 = 4 oaks did.\n86 - 7 = 79\n79 + 4 = 83",
+            {"86"},
+            id="an addend solved for in the head",
+        ),
+        pytest.param(
             "In 2019, on March 14, I had 17 $5 bills and spent $26. How much is left?",
             "17 * 5 = 85\n85 - 26 = 59",
             {"17", "26"},

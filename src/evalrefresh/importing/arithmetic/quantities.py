@@ -17,7 +17,7 @@ _NAMES_IT = re.compile(
     rf"""(?:\b(?:{_MONTHS}|may|grades?|room|chapter|level|number|no\.|size|route|channel|iphone
         |(?:on|by|to|from|for|in)\ (?:day|week|month|year|page|floor|round|stage))\ |[#^:/a-z]
         |(?:^|[\s(])-\$?|[0-9]\s?[-\u2013x*+=]\s?\$?|[0-9]\ (?:to|or)\ \$?|[0-9][,.]|[0-9]\ |=\ ?
-        |\bbetween\ \$?|\bbetween\ \S+\ and\ \$?)$""",
+        |\b(?:equals|equivalent\ to)\ |\bbetween\ \$?|\bbetween\ \S+\ and\ \$?)$""",
     re.VERBOSE,
 )
 _PART_OF_MORE = re.compile(
