@@ -183,9 +183,9 @@ def test_keys_agree_with_another_way_of_solving(question, solution, key):
             id="a count that an ordinal goes on from",
         ),
         pytest.param(
-            "Of 86 trees, 7 fell: one more oak than elms. We replace the oaks. Trees now?",
-            "3 elms fell, so 3 + 1 = 4 oaks did.\n86 - 7 = 79\n79 + 4 = 83",
-            {"86"},
+            "Of 88 trees, 7 fell: one more oak than elms. We replace the oaks. Trees now?",
+            "3 elms fell, so 3 + 1 = 4 oaks did.\n88 - 7 = 81\n81 + 4 = 85",
+            {"88"},
             id="an addend solved for in the head",
         ),
         pytest.param(

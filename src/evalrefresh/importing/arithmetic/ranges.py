@@ -84,7 +84,9 @@ def _bounds(quantity: Quantity, question: str, stretch: int) -> tuple[Fraction, 
     value = quantity.value
     measured = _MEASURES.search(question) and any(map(_MEASURE_UNITS.fullmatch, quantity.units))
     if quantity.kind == "plain" and (measured or AGES.search(question)):
-        reach = max(value / 4, Fraction(2 if value >= 2 else 0))
+        # Two years make little difference to a child, and two feet a great deal.
+        least = 0 if value < 2 else 1 if "foot" in quantity.units else 2
+        reach = max(value / 4, Fraction(least))
         low, high = value - reach, value + reach
     else:
         reach = max(value * 3 / 5, Fraction(4) if value >= 2 else value)
