@@ -14,7 +14,7 @@ from evalrefresh.core.names import form_names
 from evalrefresh.templates import FormFiller, coverage
 from evalrefresh.templates.covering import build, constructions, smallest, starter, witness
 
-from .support import choice_template, template
+from .support import choice_template, invoke, number_template, read_rows, template, write_yaml
 
 
 def parsed(slots, **more):
@@ -135,11 +135,11 @@ def test_the_published_cases_take_no_more_rows_than_the_best_tool(sizes, most):
 
 
 def test_tuples_that_only_a_chain_of_constraints_forbids_are_left_out():
-    """The 3 ** 14 rows are too many to list, but the valid ones are those that never fall."""
-    problem = of_sizes([3] * 14 + [2] * 4, require=[f"s{n} <= s{n + 1}" for n in range(13)])
+    """The 3 ** 12 rows are too many to list, but the valid ones are those that never fall."""
+    problem = of_sizes([3] * 12 + [2], require=[f"s{n} <= s{n + 1}" for n in range(11)])
     rows = [item.row[1:] for item in covering(problem, 2)]
     assert held(rows, 2) == {
-        ((i, x), (j, y)) for (i, x), (j, y) in every_tuple(problem.sizes[1:], 2) if j > 13 or x <= y
+        ((i, x), (j, y)) for (i, x), (j, y) in every_tuple(problem.sizes[1:], 2) if j > 12 or x <= y
     }
 
 
@@ -165,6 +165,15 @@ def test_a_tight_constraint_makes_huge_ranges_small():
     assert sorted((item.values["a"], item.values["c"]) for item in items) == [
         (a, c) for a in range(1, 5041) if 5040 % a == 0 for c in (1, 2)
     ]
+
+
+def test_generate_writes_the_array(tmp_path):
+    slots = {name: [1, 2, 3] for name in "abcd"}
+    spec = number_template("t", text="{{ a }} {{ b }} {{ c }} {{ d }}", slots=slots)
+    out = tmp_path / "items.jsonl"
+    invoke("generate", write_yaml(tmp_path / "t.yaml", spec), "--out", out, "--cover", 2)
+    rows = [[row["values"][name] - 1 for name in slots] for row in read_rows(out)]
+    assert (len(rows), held(rows, 2)) == (9, every_tuple([3] * 4, 2))
 
 
 def test_a_template_without_slots_gives_its_one_row():

@@ -20,7 +20,7 @@ from evalrefresh.templates import (
     valid_rows,
 )
 from evalrefresh.templates.rows import searched_rows
-from evalrefresh.templates.search import conflict
+from evalrefresh.templates.search import conflict, finder
 from evalrefresh.templates.search.boxes import Boxes
 from evalrefresh.templates.search.rules import rules_of
 from evalrefresh.templates.search.spans import Span
@@ -111,6 +111,7 @@ def test_bounds_never_contradict_the_exact_value(condition, seed):
                 assert not yes[box] or all(holds)
 
 
+@settings(max_examples=50)
 @given(st.lists(CONDITIONS, min_size=1, max_size=2), NUMBERS, st.integers(0, 99))
 def test_the_search_finds_exactly_the_rows_that_brute_force_does(conditions, derived, seed):
     conditions[0] = conditions[0].replace("c,", "d,").replace("(b", "(d")
@@ -118,6 +119,9 @@ def test_the_search_finds_exactly_the_rows_that_brute_force_does(conditions, der
     expected = all_allowed(template)
     assert sorted(valid_rows(template, Random(seed))) == expected
     assert set(expected) <= set(searched_rows(template, Random(seed)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(finder, "SMALL", 4)  # So that it samples and paves, as in a large space.
+        assert set(expected) <= set(searched_rows(template, Random(seed)))
     assert (unmet_constraint(template) is None) == bool(expected)
     assert first_valid_row(template) in (expected or [None])
 

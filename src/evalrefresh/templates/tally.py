@@ -21,7 +21,7 @@ def coverage(template: Template, rows: Iterable[Row], strength: int) -> tuple[in
     else:
         subsets = combinations([columns[column] for column in varying], strength)
         covered = sum(len(set(zip(*subset, strict=True))) for subset in subsets)
-    return covered, _joined(_counts(template, strength), strength)[strength]
+    return covered, count_together(_counts(template, strength), strength)
 
 
 def _counts(template: Template, strength: int) -> list[Sequence[int]]:
@@ -39,11 +39,12 @@ def _counts(template: Template, strength: int) -> list[Sequence[int]]:
     return [*counts, *([1, size] for size in sizes.values() if size > 1)]
 
 
-def _joined(counts: Iterable[Sequence[int]], strength: int) -> list[int]:
+def count_together(counts: Iterable[Sequence[int]], strength: int) -> int:
+    """The tuples of `strength` values across independent sets, given each set's counts by size."""
     total = [1] + [0] * strength
     for part in counts:
         total = [
             sum(n * total[size - taken] for taken, n in enumerate(part[: size + 1]))
             for size in range(strength + 1)
         ]
-    return total
+    return total[strength]

@@ -15,10 +15,13 @@ from evalrefresh.templates.covering.tuples import Tuples
 from evalrefresh.templates.covering.witness import Undecided
 from evalrefresh.templates.search.rules import Rule, groups_of, rules_of
 from evalrefresh.templates.search.spans import Array
+from evalrefresh.templates.tally import count_together
 from evalrefresh.templates.template import Template
 
 MAX_ROWS = 10_000
 MAX_TUPLES = 2_000_000
+MAX_UNLISTED = 100_000
+"""Of so many tuples in the largest slots, it is quick to tell which the constraints allow."""
 POOL = 2_000
 """How many valid cells of a group are drawn before the rest are sought tuple by tuple."""
 
@@ -51,6 +54,8 @@ def _array(template: Template, rules: Sequence[Rule], strength: int, rng: Random
     blocks = [Block(group, rng, template.original_row, most) for group in groups]
     values = {column: kept for block in blocks for column, kept in block.values.items()}
     sizes = [len(values[c]) if c in values else size for c, size in enumerate(sizes)]
+    unlisted = _least([size for c, size in enumerate(sizes) if c not in values], strength)
+    _check(template, strength, "has {:,} combinations in its largest slots", unlisted, MAX_UNLISTED)
     _check_size(template, sizes, strength, 0)
     reach = min(strength, sum(size > 1 for size in sizes))
     if reach == 0:
@@ -91,18 +96,18 @@ def _least(sizes: Sequence[int], strength: int) -> int:
 
 
 def _check_size(template: Template, sizes: Sequence[int], strength: int, rows: int) -> None:
-    varying, counts = [size for size in sizes if size > 1], [1, 0, 0, 0]
-    for size in varying:
-        counts = [1, *(counts[n] + size * counts[n - 1] for n in (1, 2, 3))]
+    varying = [size for size in sizes if size > 1]
     reach = min(strength, len(varying))
-    if rows > MAX_ROWS:
-        need = f"needs at least {rows:,} rows, and the limit is {MAX_ROWS:,}"
-    elif (tuples := max(counts[reach], rows * math.comb(len(varying), reach))) > MAX_TUPLES:
-        need = f"has to track {tuples:,} combinations of values, and the limit is {MAX_TUPLES:,}"
-    else:
-        return
-    raise template.error(
-        ("slots",),
-        f"a covering array of strength {strength} {need}. Use fewer values or a lower strength, "
-        "or use --forms",
-    )
+    _check(template, strength, "needs at least {:,} rows", rows, MAX_ROWS)
+    tuples = count_together([[1, size] for size in varying], reach)
+    tracked = max(tuples, rows * math.comb(len(varying), reach))
+    _check(template, strength, "has to track {:,} combinations of values", tracked, MAX_TUPLES)
+
+
+def _check(template: Template, strength: int, need: str, amount: int, limit: int) -> None:
+    if amount > limit:
+        raise template.error(
+            ("slots",),
+            f"a covering array of strength {strength} {need.format(amount)}, and the limit is "
+            f"{limit:,}. Use fewer values or a lower strength, or use --forms",
+        )

@@ -7,7 +7,7 @@ from evalrefresh.templates.covering.tuples import Pins
 from evalrefresh.templates.search.spans import Array
 
 STARTS = 12
-"""How many random rows compete to be the one that is improved."""
+"""How many random rows compete to be the one that is improved. Very wide arrays try fewer."""
 
 
 def complete(rows: Array, constraints: Constraints, rng: np.random.Generator) -> Array:
@@ -29,7 +29,7 @@ def _best_row(
     pins: Pins, missing: Array, constraints: Constraints, rng: np.random.Generator
 ) -> Array:
     tuples = constraints.tuples
-    rows = constraints.holding(pins, STARTS)
+    rows = constraints.holding(pins, min(STARTS, 1 + 100_000 // len(tuples.subsets)))
     helds = tuples.held(rows)
     best = missing[helds].sum(axis=1).argmax()
     row: Array = rows[best]

@@ -62,6 +62,7 @@ class Search:
             if self._constraints.allows(self.sheet.rows[row], column, pins[column]):
                 self.sheet.set_cell(row, column, pins[column])
                 self._changed[column, row] = self._step
+                self.effort += 16 * len(self.sheet.tuples.through[column]) / ELEMENTS_PER_STEP
                 return
         self._force(pins, agreement)
 

@@ -15,7 +15,7 @@ from evalrefresh.templates.covering.shrink import Search
 from evalrefresh.templates.covering.tuples import Tuples
 from evalrefresh.templates.search.spans import Array
 
-MAX_EFFORT = 16_000
+MAX_EFFORT = 14_000
 """Steps of local search, for each of its two uses. Small arrays get fewer."""
 STARTER_EFFORT = 60_000_000
 """Pairs that the search for a starter may look at, for each number of fixed values."""
@@ -47,6 +47,8 @@ def shortest(
     for start in starts[:2]:
         if len(start) < len(best) > constraints.least:
             search = Search(start, constraints, scalar)
+            if len(search.sheet.missing) > 2 * effort:
+                continue
             search.mend(effort / 2)
             best = min(best, complete(search.sheet.rows, constraints, rng), key=len)
     return Search(best, constraints, scalar).shrink(effort)

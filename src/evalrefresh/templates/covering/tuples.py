@@ -22,6 +22,7 @@ class Tuples:
         self.volumes = shapes.prod(axis=1)
         self._strides = self.volumes[:, None] // shapes.cumprod(axis=1)
         self.starts, self.count = self.volumes.cumsum() - self.volumes, int(self.volumes.sum())
+        self._places = list(zip(self.subsets.T.copy(), self._strides.T.copy(), strict=True))
         places = {column: np.nonzero(self.subsets == column) for column in self.varying}
         self.through = {column: place[0] for column, place in places.items()}
         """The subsets that include each column."""
@@ -30,10 +31,10 @@ class Tuples:
 
     def held(self, rows: Array) -> Array:
         """For a row, or for each of several, the number of its tuple in every subset."""
-        numbers = self.starts
-        for columns, strides in zip(self.subsets.T, self._strides.T, strict=True):
-            numbers = numbers + rows[..., columns] * strides
-        return np.ascontiguousarray(numbers)
+        numbers: Array = self.starts
+        for columns, strides in self._places:
+            numbers = rows.take(columns, axis=-1) * strides + numbers
+        return numbers
 
     def pins(self, number: int) -> Pins:
         subset = self.starts.searchsorted(number, "right") - 1
