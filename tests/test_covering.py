@@ -139,7 +139,7 @@ def test_tuples_that_only_a_chain_of_constraints_forbids_are_left_out():
     problem = of_sizes([3] * 12 + [2], require=[f"s{n} <= s{n + 1}" for n in range(11)])
     rows = [item.row[1:] for item in covering(problem, 2)]
     assert held(rows, 2) == {
-        ((i, x), (j, y)) for (i, x), (j, y) in every_tuple(problem.sizes[1:], 2) if j > 12 or x <= y
+        ((i, x), (j, y)) for (i, x), (j, y) in every_tuple(problem.sizes[1:], 2) if j > 11 or x <= y
     }
 
 

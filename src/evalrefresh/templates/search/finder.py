@@ -71,7 +71,9 @@ class Finder:
     def _pave(self, boxes: Boxes) -> Boxes:
         """Halve the boxes again and again, dropping those where some rule cannot hold."""
         columns = np.array(list(boxes.spans))
-        while boxes.count <= MAX_BOXES and boxes.volumes.sum() > SMALL and self._idle() < 0.5:
+        while boxes.count <= MAX_BOXES and self._idle() < 0.5:
+            if boxes.volumes.sum() <= max(SMALL, boxes.count):
+                break
             widest = np.argmax([boxes.width(column) for column in boxes.spans], axis=0)
             boxes, _ = boxes.halves(columns[widest])
             boxes = boxes.take(self._sieve.sift(boxes, self.group.rules))

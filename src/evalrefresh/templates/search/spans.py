@@ -51,7 +51,9 @@ def point(values: Array) -> Span:
 
 
 def listed(numbers: list[Number | None]) -> Span:
-    floats = np.array([np.nan if n is None or abs(n) > 1e300 else float(n) for n in numbers])
+    floats = np.array(
+        [np.nan if n is None or not -1e300 < n < 1e300 else float(n) for n in numbers]
+    )
     return _rounded(floats, floats, all(n is None or n.denominator == 1 for n in numbers))
 
 
@@ -65,7 +67,7 @@ def _rounded(low: Array, high: Array, whole: bool) -> Span:
 
 def _within(low: Array, high: Array) -> bool:
     least, most = np.fmin.reduce(low, None, initial=0), np.fmax.reduce(high, None, initial=0)
-    return bool(least > -EXACT and most < EXACT)
+    return float(least) > -EXACT and float(most) < EXACT
 
 
 def _corners(operation: Callable[[Array, Array], Array], a: Span, b: Span) -> tuple[Array, Array]:
