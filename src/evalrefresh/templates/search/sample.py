@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evalrefresh.templates.search.boxes import Boxes, Sieve
+from evalrefresh.templates.search.boxes import CALL, HALVING, Boxes, Sieve
 from evalrefresh.templates.search.rules import Group
 from evalrefresh.templates.search.spans import Array
 
@@ -82,6 +82,7 @@ class Sampler:
         sources, thorough = np.arange(boxes.count), True
         while boxes.count and boxes.width(column).max() > 1:
             boxes, parents = boxes.halves(column)
+            self._sieve.work += HALVING * (boxes.count + CALL)
             kept = self._sieve.sift(boxes, self._group.reading[column])
             if len(kept) > 3 * BEAM:
                 kept, thorough = self._rng.permutation(kept)[: 2 * BEAM], False
