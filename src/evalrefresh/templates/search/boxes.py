@@ -16,6 +16,7 @@ from evalrefresh.templates.search.spans import Array, Span, point
 CALL = 2_500
 EXACT_STEP = 300
 RANGE = 3
+DRAW = 24
 HALVING = 40
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evalrefresh.templates.search.boxes import CALL, HALVING, Boxes, Sieve
+from evalrefresh.templates.search.boxes import CALL, DRAW, HALVING, Boxes, Sieve
 from evalrefresh.templates.search.rules import Group
 from evalrefresh.templates.search.spans import Array
 
@@ -71,6 +71,7 @@ class Sampler:
         values = (low + np.minimum(np.floor(offsets), width - 1)).ravel()
         sources = np.repeat(np.arange(boxes.count), tries)
         drawn = boxes.take(sources).settle(column, values)
+        self._sieve.work += DRAW * drawn.count
         kept = self._sieve.sift(drawn, self._group.reading[column])
         return sources[kept], values[kept]
 
