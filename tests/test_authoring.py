@@ -48,6 +48,8 @@ def test_the_first_rule_of_a_decision_table_that_matches_decides():
     assert policy.original().accept == ("refund it",)
     with pytest.raises(InputError, match=r"line 10: .* no rule matches"):
         template(POLICY.replace("- {otherwise: refuse}", "")).render((0, 0, 40))
+    with pytest.raises(InputError, match='the name "outcome" itself'):
+        template(POLICY.replace('"{{ outcome }}"', "outcome"))
     with pytest.raises(InputError, match='depends on the slot "days"'):
         template(POLICY.replace("{{ days }}", "some"))
 
@@ -139,3 +141,21 @@ def test_a_private_suite_is_sealed_opened_edited_and_sealed_again(small):
     retiring = small.json("refresh", "--quarter", "2027Q2", "--dry-run")["retiring"]
     assert (retiring["sum-0"], retiring["code-3"]) == ("edited", "removed")
     assert [event["type"] for event in small.events("suite", "open")] == ["suite", "open", "suite"]
+    small.json("open", "ours", "--version", 1, "--out", "first")
+    assert "code-3" in (small.root / "first" / "deep" / "all.yaml").read_text()
+    small.run("open", "ours", "--version", 3, "--out", "third", status=2)
+
+
+def test_text_written_inside_a_workspace_is_hidden_from_git(starter):
+    (starter.root.parent / "quiz.csv").write_text("question,answer\nWhat do bees make?,honey\n")
+    starter.run("import", "../quiz.csv", "--out", "quiz")
+    starter.run("generate", "quiz", "--out", "items.jsonl")
+    assert starter.git("status", "--porcelain") == ""
+
+
+def test_import_points_out_what_it_may_have_misread(tmp_path):
+    rows = ["question,answer,document", "Which sea?,Baltic,x", "Which version?,3.10,y"]
+    (tmp_path / "quiz.csv").write_text("\n".join(rows))
+    shown = invoke("import", tmp_path / "quiz.csv", "--out", tmp_path / "quiz").stdout
+    assert "row 3: among answers that are mostly text" in shown
+    assert "Not read: document." in shown

@@ -53,13 +53,16 @@ def test_bad_input_gets_one_message_and_changes_nothing(released, tmp_path):
     released.write_suite(small_suite())
 
     assert_refused(released, "earlier than the last quarter", "refresh", "--quarter", "2026Q4")
+    assert_refused(released, "Check the year", "refresh", "--quarter", "2720Q2")
     assert_refused(released, "is not a quarter", "refresh", "--quarter", "2027Q5")
     assert_refused(released, "never changes", "refresh", "--quarter", "2027Q1", "--redraw")
     assert_refused(released, 'no model "gpt"', "score", "gpt")
     assert_refused(released, "no release 2030Q1", "export", "2030Q1", "--out", tmp_path / "x")
     assert_refused(released, 'no form "Z"', "export", "2027Q1", "--out", "x", "--form", "Z")
     assert_refused(released, "not a plain file", "export", "2027Q1", "--out", tmp_path)
-    assert_refused(released, "belongs to the workspace", "export", "2027Q1", "--out", params)
+    assert_refused(released, "Use .jsonl", "export", "2027Q1", "--out", "quiz.xlsx")
+    assert_refused(released, "holds something else", "export", "2027Q1", "--out", "mlflow.db")
+    assert_refused(released, "belongs to the workspace", "export", "2027Q1", "--out", "evalsets/x")
 
     for key in sorted((tmp_path / "home" / "keys").glob("*/*")):
         saved = key.read_bytes()
@@ -160,3 +163,14 @@ def test_only_our_paths_are_committed_and_only_a_named_remote_gets_them(small, t
     assert clone.git("tag") == "2027Q1\n"
     assert clone.release("2027Q1") == small.release("2027Q1")
     assert Workspace(clone.root).ledger.events == Workspace(small.root).ledger.events
+
+
+def test_a_git_remote_that_is_down_delays_only_the_push(released, tmp_path):
+    released.set(git={"remote": str(tmp_path / "team")})
+    result = released.run("export", "2027Q1", "--out", tmp_path / "items.jsonl")
+    assert "waits for the next run" in result.stderr
+    assert (tmp_path / "items.jsonl").exists()
+    assert "git failed" in released.run("score", "simulated-fair", status=3).stderr
+    released.git("init", "--bare", tmp_path / "team")
+    released.run("score", "simulated-fair")
+    assert released.git("rev-parse", "HEAD").strip() in released.git("ls-remote", tmp_path / "team")

@@ -16,6 +16,7 @@ from evalrefresh.models.prompts import prompt_for
 from evalrefresh.quality.table import Expected, describe
 from evalrefresh.templates import FormFiller, load_templates, read_sources
 from evalrefresh.templates.options import count_orders, orders
+from evalrefresh.templates.references import layout
 
 from .support import REPOSITORY, template
 
@@ -240,3 +241,10 @@ def test_the_starter_suites_options_are_free_and_scored_by_their_text():
     problems = [i.problem for t in templates if t.kind == "choice" for i in making.variants(t)]
     assert problems
     assert all(not p.groups and prompt_for(p, letters=False).options == p.choices for p in problems)
+
+
+@pytest.mark.parametrize(
+    "question", ["Which comes last in this list of options?", "Which fruit is listed first?"]
+)
+def test_a_question_about_the_list_itself_keeps_its_order(question):
+    assert not layout(question, ("apple", "pear", "plum")).shuffled

@@ -176,6 +176,9 @@ def test_a_held_candidate_waits_is_redrawn_and_is_approved(small, asked):
     small.run("refresh", "--quarter", "2027Q1", "--redraw", status=1)
     small.run("approve", "2027Q1", "--reason", " ", status=2)
     small.run("approve", "2027Q2", "--reason", "wrong quarter", status=2)
+    small.write_suite([number_template("sum-0", answer="a + 3"), *small_suite()[1:]])
+    assert '"sum-0" was edited' in small.run("approve", "2027Q1", "--reason", "x", status=2).stderr
+    small.write_suite(small_suite())
     result = small.json("approve", "2027Q1", "--reason", "form C is unused")
     assert (result["status"], len(result["scores"])) == ("published", 3)
     types = [event["type"] for event in small.events()]

@@ -110,6 +110,7 @@ def test_the_version_follows_content_and_not_layout():
         ("step: 10", "step: 0", "line 8: .* above 0"),
         ("answer: distance /", "answer: distance ^", 'line 12: .* "\\*\\*"'),
         ("answer: distance / (a + b)", "answer: vehicles", "line 12: .* must be a number"),
+        ("relative-motion", "café issue #42", 'line 3: YAML drops the text from "#"'),
         ("skill:", "id:", 'line 3: the key "id" appears twice'),
         ("  a: {", "\ta: {", "line 9: not valid YAML"),
         ("[trains, cars, boats]", "!!python/object:os.system []", "line 7: YAML tags"),

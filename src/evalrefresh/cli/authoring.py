@@ -110,17 +110,17 @@ def generate(
     """Write variants of templates, with their answers, in the clear."""
 
     def work() -> Result:
-        from evalrefresh.exporting import check_destination, write_jsonl
+        from evalrefresh.exporting import check_jsonl_destination, write_jsonl
         from evalrefresh.steps.authoring import generate_items
+        from evalrefresh.steps.workspace import keep_out_of_git
 
         if forms and cover:
             raise InputError("--forms and --cover both say how many items to write. Pass one.")
-        path = check_destination(out)
-        if path.suffix.lower() in (".yaml", ".yml"):
-            raise InputError(f"{out} would pass for a template file. Name a .jsonl file.")
+        path = check_jsonl_destination(out)
         items, static = generate_items(
             folder, forms=forms or 5, cover=cover, seed=seed, with_original=with_original
         )
+        keep_out_of_git(path)
         write_jsonl(path, items)
         return {"items": len(items), "out": str(path), "static": static}
 

@@ -2,7 +2,9 @@
 
 import os
 import runpy
+import signal
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from evalrefresh.cli.output import Result
@@ -35,18 +37,20 @@ def run_flow(root: Path, quarter: str | None, *, redraw: bool) -> Result:
     except Exception as error:
         cause = traceback.format_exception_only(error)[-1].strip()
         raise InputError(f"Cannot load the flow `refresh` from {FLOW}: {cause}") from None
-    _reach_server()
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(_reach_server).result()
     return dict(flow(workspace=str(root), quarter=quarter, redraw=redraw))
 
 
 def _reach_server() -> None:
     from prefect import get_client
-    from prefect.settings import get_current_settings
 
-    if url := get_current_settings().api.url:
-        with get_client(sync_client=True) as client:
-            if client.api_healthcheck():
-                raise TransientError(
-                    f"The Prefect server at {url} does not answer. Start it, or unset "
-                    "PREFECT_API_URL to use a temporary one."
-                )
+    # The first client starts the temporary server, which inherits this thread's signal mask. If
+    # Ctrl-C stopped it too, the flow would spend minutes trying to tell it of the interruption.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    with get_client(sync_client=True) as client:
+        if client.api_healthcheck():
+            raise TransientError(
+                f"The Prefect server at {client.api_url} does not answer. Start it, or unset "
+                "PREFECT_API_URL to use a temporary one."
+            )

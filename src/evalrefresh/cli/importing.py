@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from evalrefresh.cli.output import AsJson, Result, conclude, counted, table
+from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
 from evalrefresh.core.errors import InputError
 from evalrefresh.importing.layout import Kind, Layout, Mark, Spelling
 
@@ -101,6 +101,7 @@ def import_file(
 
 def _summary(result: Result, out: Path) -> str:
     read = "; ".join(f"{role}: {', '.join(names)}" for role, names in result["columns"].items())
+    unused = result["unused_columns"]
     rows = [
         *([f"{r['count']:>6}", r["buys"], r["name"]] for r in result["routes"]),
         *([f"{count:>6}", "static", why] for why, count in result["static_reasons"].items()),
@@ -108,7 +109,7 @@ def _summary(result: Result, out: Path) -> str:
     lines = [
         f"Imported {counted(result['items'], 'item')} into {out}: {result['templated']} with "
         f"variants, {result['static']} static.",
-        f"Columns read: {read}.",
+        f"Columns read: {read}." + (f" Not read: {some(unused, 12)}." if unused else ""),
         table(rows),
     ]
     if problems := result["problems"]:

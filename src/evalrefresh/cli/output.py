@@ -23,6 +23,9 @@ def conclude(
     try:
         with contextlib.redirect_stdout(sys.stderr):  # Libraries print, and must not into JSON.
             result = discreet(work)()
+    except KeyboardInterrupt:
+        print("Interrupted. Run the command again to finish.", file=sys.stderr)
+        raise typer.Exit(130) from None
     except Error as error:
         print(f"Error: {error}", file=sys.stderr)
         if as_json:

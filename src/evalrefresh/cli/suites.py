@@ -26,10 +26,12 @@ def add(
     def show(result: Result) -> str:
         changes = ", ".join(f"{len(result[how])} {how}" for how in ("added", "edited", "removed"))
         then = "The next refresh uses it" if result["in_use"] else "List it in `suites` to use it"
-        return (
-            f"The suite {suite} is sealed, with {counted(result['templates'], 'template')} "
-            f"({changes}). {then}.\n{folder} is still in the clear. Delete it when you are done."
-        )
+        size, version = counted(result["templates"], "template"), result["version"]
+        lines = [f"Version {version} of {suite} is sealed, with {size} ({changes}). {then}."]
+        if result["removed"]:
+            undo = f"evalrefresh open {suite} --version {version - 1} --out DIR"
+            lines.append(f"Removed: {some(result['removed'])}. To get them back: {undo}")
+        return "\n".join([*lines, f"{folder} is still in the clear. Delete it when you are done."])
 
     conclude(work, as_json, show)
 
@@ -37,6 +39,7 @@ def add(
 def open_suite(
     suite: Annotated[str, Argument(help="A private suite's name.")],
     out: Annotated[Path, Option(help="A new or empty folder.")],
+    version: Annotated[int | None, Option(min=1, help="Default: the latest.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a private suite out in the clear, for editing. Recorded in the ledger."""
@@ -46,7 +49,7 @@ def open_suite(
         from evalrefresh.steps.workspace import locked
 
         with locked() as workspace:
-            return suites.open_suite(workspace, suite, out)
+            return suites.open_suite(workspace, suite, out, version or 0)
 
     def show(result: Result) -> str:
         return (

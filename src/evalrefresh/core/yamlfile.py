@@ -5,6 +5,7 @@ nesting are limited, and every value's line is kept for error messages.
 """
 
 import difflib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,8 @@ _ADVICE = {
     "```": "Remove the Markdown fence",
     "": 'Check the indent, and quote text that starts with "{" or holds ": "',
 }
+
+_CUT_SHORT = re.compile(r" #\w")
 
 Location = tuple[str | int, ...]
 
@@ -82,7 +85,7 @@ def read_text(path: Path, name: str) -> str:
 
 def parse(text: str, name: str) -> Document:
     try:
-        return _Builder(name, yaml.parse(text, Loader=yaml.CSafeLoader)).document()
+        return _Builder(name, text).document()
     except yaml.MarkedYAMLError as error:
         # Where a key lacks its colon, the parser notices only at the next key.
         keyless = "expected ':'" in str(error.problem)
@@ -98,9 +101,9 @@ def parse(text: str, name: str) -> Document:
 
 
 class _Builder:
-    def __init__(self, name: str, events: Iterator[Any]) -> None:
-        self.name = name
-        self.events = events
+    def __init__(self, name: str, text: str) -> None:
+        self.name, self.text = name, text.removeprefix("\ufeff")
+        self.events: Iterator[Any] = yaml.parse(self.text, Loader=yaml.CSafeLoader)
         self.lines: dict[Location, int] = {}
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.size = 0
@@ -137,11 +140,14 @@ class _Builder:
             return data
         if event.tag not in (None, "tag:yaml.org,2002:str"):
             raise self.error(event, 'YAML tags are not supported. Quote text that starts with "!"')
+        end = event.end_mark.index
         size, deepest, self.deepest = self.size, self.deepest, 0
         self.grow(event, 1 + len(getattr(event, "value", "")) // 20, len(at))
         if isinstance(event, yaml.ScalarEvent):
             data = event.value
             if not event.style and not event.tag:
+                if " " in data and _CUT_SHORT.match(self.text, end):
+                    raise self.error(event, 'YAML drops the text from "#" on. Quote the value')
                 data = None if data in ("", "~", "null") else Plain(data)
         elif isinstance(event, yaml.SequenceStartEvent):
             data = [self.value(child, (*at, n)) for n, child in enumerate(self.children())]

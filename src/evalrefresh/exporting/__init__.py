@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.files import write_durably
 from evalrefresh.core.types import Item, Json
+
+_OTHER_FORMATS = (".arrow", ".csv", ".gz", ".parquet", ".tsv", ".xlsx", ".yaml", ".yml")
 
 
 def item_row(item: Item) -> Json:
@@ -40,6 +43,19 @@ def check_destination(out: Path) -> Path:
     existing = next(folder for folder in path.parents if folder.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"Cannot write {out}: {existing} is not a folder that you may write to.")
+    return path
+
+
+def check_jsonl_destination(out: Path) -> Path:
+    """The same, for item rows. Only earlier item rows may be overwritten."""
+    path = check_destination(out)
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"Items are written as JSON Lines, so {out} would mislead. Use .jsonl.")
+    if path.exists():
+        with path.open("rb") as file:
+            start = file.read(2000)
+        if start.strip() and not re.match(rb'\{"id": "[0-9a-f]{16}", "template": ', start):
+            raise InputError(f"{out} exists and holds something else. Name another file.")
     return path
 
 

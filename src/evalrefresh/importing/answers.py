@@ -134,6 +134,14 @@ class Answers:
         if len(texts) < len(written) / 2:
             odd = [at for at in texts if written[at].kind == "number"]
             self._warn(odd, "the answer is not a number, as most are, so it was imported as text")
+        else:
+            respelled = [
+                at
+                for at, found in self.found.items()
+                if at in written and found.kind == "number" and found.answer != written[at].answer
+            ]
+            message = "among answers that are mostly text, this one was read as a number"
+            self._warn(respelled, f"{message}. If it is a date or a version, pass --kind text")
         long = [at for at in texts if len(self.found[at].answer) > _LONG_ANSWER]
         self._warn(long, "the answer is long, and a reply must match it. Check --answer")
 

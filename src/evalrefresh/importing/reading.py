@@ -29,6 +29,7 @@ class Reading:
     """A name for the file that is safe in ids and file names."""
     columns: dict[str, list[str]]
     """The columns that were used, by role."""
+    unused: list[str]
 
 
 def read_records(source: str, layout: Layout | None = None, *, answers: bool = True) -> Reading:
@@ -66,7 +67,8 @@ def read_records(source: str, layout: Layout | None = None, *, answers: bool = T
         warnings += found.warnings
     problems = [f"{table.rows[at].where}: {faults[at]}." for at in sorted(faults)]
     used = {role: list(names) for role, names in {**columns.roles, **columns.series}.items()}
-    return Reading(_one_spelling_per_skill(list(records.values())), problems, warnings, stem, used)
+    tidy = _one_spelling_per_skill(list(records.values()))
+    return Reading(tidy, problems, warnings, stem, used, list(columns.unused))
 
 
 def _choose(tables: Sequence[Table], layout: Layout, source: str) -> tuple[Table, Named]:

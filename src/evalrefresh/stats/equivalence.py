@@ -94,7 +94,9 @@ def compare_releases(
     change = float((after.mean(axis=1) - before.mean(axis=1)).sum()) / (replaced + kept)
     variance = sum(side.var(axis=1, ddof=1).sum() / side.shape[1] for side in (before, after))
     freedom = replaced * (after.shape[1] - 1)
-    reach = float(stats.t.ppf(1 - alpha, freedom) * np.sqrt(variance)) / (replaced + kept)
+    # Where no item differs from its siblings, up to three still might have.
+    reach = max(float(stats.t.ppf(1 - alpha, freedom) * np.sqrt(variance)), 3 / after.shape[1])
+    reach /= replaced + kept
     low, high = change - reach, change + reach
     if -max_drift <= low and high <= max_drift:
         return Drift("equivalent", change, low, high)

@@ -6,7 +6,7 @@ from typing import Any
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.names import ORIGINAL
 from evalrefresh.core.types import Item, Json
-from evalrefresh.exporting import check_destination, dataset_dict, write_jsonl
+from evalrefresh.exporting import check_jsonl_destination, dataset_dict, write_jsonl
 from evalrefresh.steps.workspace import Workspace
 
 
@@ -28,7 +28,7 @@ def _expose(
 
 
 def export_jsonl(workspace: Workspace, name: str, out: Path, form: str | None) -> Json:
-    path = check_destination(out)
+    path = check_jsonl_destination(out)
     workspace.check_clear_place(path)
     data, items = _expose(workspace, name, form, "jsonl")
     workspace.git.exclude(path)

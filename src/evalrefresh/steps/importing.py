@@ -11,6 +11,7 @@ from evalrefresh.importing.folder import Existing, Folder
 from evalrefresh.importing.layout import Layout
 from evalrefresh.importing.reading import read_records
 from evalrefresh.steps.templating import Outcome, make_templates
+from evalrefresh.steps.workspace import find_root, keep_out_of_git
 
 _PROBLEMS_SHOWN = 10
 
@@ -30,6 +31,7 @@ def import_items(
     problems = [*reading.problems, *repeats, *filter(None, (made.problem for made in outcomes))]
     if not (entries := [made.text for made in outcomes if made.text]):
         raise _nothing_imported(source, problems)
+    keep_out_of_git(folder.path)
     files = folder.write(entries, reading.stem)
     routes = Counter(made.route for made in outcomes if made.route)
     reasons = Counter(made.reason for made in outcomes if made.reason)
@@ -45,6 +47,7 @@ def import_items(
         ],
         "static_reasons": dict(reasons.most_common()),
         "columns": reading.columns,
+        "unused_columns": reading.unused,
         "out": str(folder.path),
         "files": files,
     }
@@ -58,10 +61,6 @@ def _nothing_imported(source: str, problems: list[str]) -> InputError:
 
 def _public(folder: Path) -> list[str]:
     """A warning if a refresh would take `folder` for a public suite, and commit it."""
-    if "evalsets" not in folder.parts:
-        return []
-    from evalrefresh.steps.workspace import find_root
-
     try:
         if not folder.is_relative_to(find_root(folder) / "evalsets"):
             return []

@@ -8,12 +8,14 @@ from datetime import date
 from fractions import Fraction
 
 from evalrefresh.core.errors import InputError
-from evalrefresh.core.names import form_names, parse_quarter, quarter_of
+from evalrefresh.core.names import form_names, parse_quarter, quarter_of, quarters_between
 from evalrefresh.core.params import RotationParams
 from evalrefresh.core.types import Release, digest
 from evalrefresh.steps.suites import read_suites, templates_in
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.templates import Template
+
+MAX_YEARS_AHEAD = 10
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,14 +32,20 @@ class Plan:
 
 def resolve_quarter(workspace: Workspace, text: str | None) -> str:
     """The quarter to refresh, today's by default. Time runs one way."""
-    quarter = quarter_of(date.today()) if text is None else parse_quarter(text)
-    live = workspace.ledger.last("release")
-    last = workspace.ledger.last("release", "hold")
-    if last and quarter < str(last.release) and not (live and quarter == live.release):
-        raise InputError(
-            f"{quarter} is earlier than the last quarter, {last.release}. "
-            f"Pass --quarter {last.release} or a later one."
-        )
+    today = quarter_of(date.today())
+    quarter = today if text is None else parse_quarter(text)
+    if live := workspace.ledger.last("release"):
+        last = str(live.release)
+        if quarter < last:
+            raise InputError(
+                f"{quarter} is earlier than the last quarter, {last}. "
+                f"Pass --quarter {last} or a later one."
+            )
+        if quarters_between(max(last, today), quarter) > 4 * MAX_YEARS_AHEAD:
+            raise InputError(
+                f"{quarter} is more than {MAX_YEARS_AHEAD} years after both today and {last}, and "
+                "no earlier quarter could follow it. Check the year."
+            )
     return quarter
 
 

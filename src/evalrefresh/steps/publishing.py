@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from evalrefresh.core import params
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.names import parse_quarter, quarter_after, quarters_between
+from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json, Release, digest
 from evalrefresh.steps.attempts import Examinee
 from evalrefresh.steps.generating import Candidate
+from evalrefresh.steps.suites import read_suites, templates_in
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.vault.codec import encode_release
 from evalrefresh.vault.ledger import Event
@@ -47,6 +50,9 @@ def publish(workspace: Workspace, release: Release, description: Json) -> None:
         workspace.record("release", description | {"files": {"items": file}})
     workspace.stash(SECRETS).clear()
     workspace.settle()
+    # Not ours to commit: a tracking server's address may hold a password.
+    if workspace.git.differs(params.FILE):
+        say(f"Commit your changes to {params.FILE}, so that other clones refresh the same way.")
 
 
 def hold(
@@ -82,6 +88,13 @@ def approve(workspace: Workspace, name: str, reason: str) -> None:
             "templates and run the refresh again."
         )
     release = workspace.open_release(held)
+    current = templates_in(read_suites(workspace))
+    for template, tenure in release.templates.items():
+        if template not in current or current[template].version != tenure.version:
+            raise InputError(
+                f'The template "{template}" was edited or removed after {name} was held, and the '
+                f"candidate has the old one. First run: evalrefresh refresh --quarter {name}"
+            )
     approval = {"release": name, "hold": held.seq, "reason": reason.strip()}
     event = workspace.ledger.last("approval")
     if not event or event.data != approval:

@@ -56,6 +56,8 @@ def score_models(
         model.sealed()
     workspace.settle()
     sync(workspace.root, workspace.params.mlflow, workspace.ledger.events)
+    if workspace.unpushed:
+        raise workspace.unpushed
 
 
 def score_release(workspace: Workspace, release: str | None, names: Iterable[str]) -> Json:

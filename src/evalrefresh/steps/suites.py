@@ -24,8 +24,8 @@ def _public(workspace: Workspace) -> list[str]:
     return [f.name for f in folders if f.is_dir() and f"{EVALSETS}/{f.name}" not in _OURS]
 
 
-def _private(workspace: Workspace) -> dict[str, Event]:
-    return {event.data["suite"]: event for event in workspace.ledger.of_type("suite")}
+def _private(workspace: Workspace) -> list[str]:
+    return sorted({event.data["suite"] for event in workspace.ledger.of_type("suite")})
 
 
 def _labelled(suite: str, files: Mapping[str, str]) -> dict[str, str]:
@@ -63,9 +63,17 @@ def _parsed(sources: tuple[tuple[str, str], ...]) -> dict[str, Template]:
     return {template.id: template for template in load_templates(dict(sources))}
 
 
-def _sealed_files(workspace: Workspace, name: str) -> dict[str, str]:
-    event = _private(workspace).get(name)
-    return dict(workspace.unseal(event.files["templates"])["files"]) if event else {}
+def _versions(workspace: Workspace, name: str) -> list[Event]:
+    return [event for event in workspace.ledger.of_type("suite") if event.data["suite"] == name]
+
+
+def _sealed_files(workspace: Workspace, name: str, version: int = 0) -> dict[str, str]:
+    """The files of a private suite's `version`, counted from 1, or of its latest."""
+    if not (events := _versions(workspace, name)):
+        return {}
+    if version > len(events):
+        raise InputError(f'The suite "{name}" has no version {version}: its last is {len(events)}.')
+    return dict(workspace.unseal(events[version - 1].files["templates"])["files"])
 
 
 def add_suite(workspace: Workspace, folder: Path, name: str) -> Json:
@@ -83,10 +91,10 @@ def add_suite(workspace: Workspace, folder: Path, name: str) -> Json:
     base = folder if folder.is_dir() else folder.parent
     files = {Path(path).relative_to(base).as_posix(): text for path, text in sources.items()}
     others = read_suites(workspace, without=name)
-    in_use = templates_in(others | _labelled(name, files))  # Their ids must all differ.
+    together = templates_in(others | _labelled(name, files))  # Their ids must all differ.
     earlier = _sealed_files(workspace, name)
     old = {template.id: template.version for template in load_templates(earlier)}
-    new = {key: in_use[key].version for key in findings["supply"]}
+    new = {key: together[key].version for key in findings["supply"]}
     data = {
         "suite": name,
         "templates": len(new),
@@ -99,12 +107,13 @@ def add_suite(workspace: Workspace, folder: Path, name: str) -> Json:
         workspace.record("suite", data | {"files": {"templates": file}})
     workspace.git.exclude(folder.resolve())
     workspace.settle()
-    return data | {"in_use": name in (workspace.params.suites or [name])}
+    in_use = name in (workspace.params.suites or [name])
+    return data | {"version": len(_versions(workspace, name)), "in_use": in_use}
 
 
-def open_suite(workspace: Workspace, name: str, out: Path) -> Json:
+def open_suite(workspace: Workspace, name: str, out: Path, version: int = 0) -> Json:
     """Write a private suite's files in the clear, for editing. The ledger records it first."""
-    if not (files := _sealed_files(workspace, name)):
+    if not (files := _sealed_files(workspace, name, version)):
         known = ", ".join(_private(workspace)) or "none"
         raise InputError(f'There is no private suite "{name}". The private suites are: {known}.')
     folder = out.expanduser().resolve()
@@ -113,7 +122,7 @@ def open_suite(workspace: Workspace, name: str, out: Path) -> Json:
         raise InputError(f"{out} is not an empty folder. Name a new one.")
     for file in files:
         check_destination(folder / file)
-    workspace.record("open", {"suite": name})
+    workspace.record("open", {"suite": name, "version": version or len(_versions(workspace, name))})
     workspace.settle()
     workspace.git.exclude(folder)
     for file, text in files.items():

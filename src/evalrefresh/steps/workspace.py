@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 import filelock
 
-from evalrefresh.core.errors import Error, InputError, IntegrityError
+from evalrefresh.core.errors import Error, InputError, IntegrityError, TransientError
 from evalrefresh.core.names import parse_quarter
 from evalrefresh.core.params import Params, read_params
+from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json, Release
 from evalrefresh.grading import Sandbox
 from evalrefresh.tracking import results
@@ -34,6 +35,14 @@ def find_root(start: PathLike = ".") -> Path:
         f"{here} is not in a workspace. Make one with `evalrefresh init DIR`, or adopt a clone "
         "with `evalrefresh init .`"
     )
+
+
+def keep_out_of_git(path: Path) -> None:
+    """If `path` is in a workspace, and is not one of its public suites, have git ignore it."""
+    with suppress(InputError):
+        root = find_root(path)
+        if not path.is_relative_to(root / "evalsets") and (root / ".git").exists():
+            Git(root).exclude(path)
 
 
 def workspace_id(ledger: Ledger) -> str | None:
@@ -60,6 +69,7 @@ class Workspace:
             raise IntegrityError(f"{problems[0]} Run `evalrefresh audit verify` for every fault.")
         self.id = str(workspace_id(self.ledger))
         self.git, self.dvc = Git(root), dvc.Dvc(root)
+        self.unpushed: TransientError | None = None
         self._opened: dict[str, Release] = {}
 
     @cached_property
@@ -147,7 +157,12 @@ class Workspace:
                 self.git.tag(str(event.release), commit, f"{_subject(event)}\n\nEvent {event.hash}")
         write_checkpoint(own_checkpoint(self.id), self.ledger)
         if self.params.git.remote:
-            self.git.push(self.params.git.remote)
+            try:
+                self.git.push(self.params.git.remote)
+                self.unpushed = None
+            except TransientError as error:  # All is safe here, so the work in hand can go on.
+                self.unpushed = error
+                say(f"The push to {self.params.git.remote} failed, and waits for the next run.")
 
 
 def _subject(event: Event) -> str:

@@ -115,6 +115,9 @@ _NUMBERED = re.compile(
 
 _STEM_POINTS = re.compile(
     rf"(?i:{_BY_POSITION}|\b(?:option|choice|answer|alternative)s? [#(]?(?:[b-h]|\d|i+)\b(?![.,]\d)"
+    rf"|\b(?:listed|shown|printed|placed) {_ORDINAL}\b"
+    rf"|\b(?:{_ORDINAL}|top|bottom)\b[^.?]{{0,20}}\b(?:in|on|of|among) (?:th(?:e|is|ese)) "
+    rf"(?:list|{_OPTION})\b"
     rf"|\b{_OPTION} (?:\(a\)|a\b(?! \w)))"
     rf"|(?i:\b(?:{_OPTION}|choose|pick|select|mark|unlike|except|excluding|ignore|ignoring|besides"
     r"|apart from|other than|which of|is it|answer is|answer with|why is)) \(?[A-H]\b(?!-)"

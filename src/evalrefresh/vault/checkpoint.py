@@ -34,8 +34,12 @@ def compare_checkpoint(path: Path, ledger: Ledger) -> list[str]:
     if found is None:
         return [
             f"The ledger lacks event {seq}, which the checkpoint {path} saw: it was cut short or "
-            "rolled back. If this clone is merely behind, run git pull."
+            "rolled back. If this clone is merely behind, switch to its branch and run git pull."
         ]
     if found.hash != expected:
-        return [f"{found.path} is not the event that the checkpoint {path} saw."]
+        return [
+            f"{found.path} is not the event that the checkpoint {path} saw: the ledger was "
+            "rewritten, or two clones wrote at once. If you chose to give up this clone's events "
+            "for another's, delete the checkpoint."
+        ]
     return []

@@ -22,6 +22,13 @@ class TextTemplate(Template):
         super().__init__(spec, where)
         self._answer = self.parse(Text, spec.answer, "answer")
         self._accept = [self.parse(Text, text, "accept", n) for n, text in enumerate(spec.accept)]
+        name, *fields = spec.answer.strip().split(".")
+        if name in {*spec.slots, *spec.let} and all(map(str.isidentifier, fields)):
+            raise self.error(
+                self._answer.at,
+                f'here the answer is text, so every key would be the name "{name}" itself. Write '
+                f'"{{{{ {spec.answer.strip()} }}}}" for its value',
+            )
         self.require_shown(self._answer)
 
     def problem(self, question: str, scope: Scope) -> Problem:
