@@ -18,6 +18,8 @@ from evalrefresh.importing.arithmetic.working import Working
 MAX_GROWTH = 4
 """How many times larger or smaller than in the original a step's result may be."""
 GENERATION = 18
+MAX_DRIFT = Fraction(3, 2)
+"""How many times larger or smaller than in the original a speed, wage or mileage may be."""
 
 _THRESHOLD = re.compile(
     r"\b(?:over|under|above|below|than|least|most|up to|first|exceeds?|exceeding|beyond|after"
@@ -31,6 +33,8 @@ _CHOOSES = re.compile(
 )
 _RATE = re.compile(r"(?: \w+)?(?:/| (?:an?|per|each|every)\b)")
 _SHARE = re.compile(r"(?: \w+)? (?:out )?of (?:the|every|[0-9]|h[ie])")
+_DISTANCE = re.compile(r"mile|km|kilomet\w+|meter|metre|foot|yard")
+_SPENT = re.compile(r"gallon|lit(?:er|re)|hour|minute|second")
 _FAMILY = re.compile(r"mother|father|mom|dad|parent|\bsons?\b|daughter|grand|child|uncle|aunt")
 _COMPARED = re.compile(
     r"[<>]|\b(?:enough|cheape|greater|exceed|can only|cannot|can.t|limit|qualif)"
@@ -58,6 +62,7 @@ def find_guards(working: Working) -> list[Guard]:
         *_accruals(working, values),
         *_ceilings(working),
         *_ages(working, values),
+        *_rates(working, values),
         *_sizes(working),
     )
     return list(dict.fromkeys(found))
@@ -207,6 +212,20 @@ def _ages(working: Working, values: Values) -> Iterator[Guard]:
         for name in ages:
             if values[name] >= GENERATION:
                 yield Guard(Fraction(GENERATION), "<=", name)
+
+
+def _rates(working: Working, values: Values) -> Iterator[Guard]:
+    """Miles to the gallon, speeds and wages stay believable, though the question states none."""
+    units = {q.name: q.units for q in working.quantities}
+    units |= {name: {step.unit} for name, step in working.steps.items()}
+    amounts = [n for n in units if "$" in units[n] or any(map(_DISTANCE.fullmatch, units[n]))]
+    spent = [name for name in units if any(map(_SPENT.fullmatch, units[name]))]
+    for formula in working.formulas.values():
+        for part in operations(formula):
+            if part.symbol == "/" and part.left in amounts and part.right in spent:
+                rate = value_of(part, values) or Fraction(0)
+                yield Guard(rate / MAX_DRIFT, "<=", part)
+                yield Guard(part, "<=", rate * MAX_DRIFT)
 
 
 def _sizes(working: Working) -> Iterator[Guard]:

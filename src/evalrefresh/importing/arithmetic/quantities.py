@@ -47,6 +47,9 @@ _PEOPLE = re.compile(
 )
 _TWO_SIDED = re.compile(r"\b(?:of each|either|or|each other|respectively)\b")
 _NUMBERED = re.compile(rf"\b(?:{ORDINAL}) ([a-z]+)")
+_SPORT = re.compile(r"soccer|(?:foot|base|basket|volley|soft|net)ball|hockey|rugby|cricket|golf")
+# What the rules of a game fix, by the most that they allow.
+_RULED = {"player": 15, "starter": 15, "inning": 9, "quarter": 4, "period": 3, "hole": 18}
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 
 
@@ -94,6 +97,8 @@ def _is_held(mention: Mention, question: str) -> bool:
     if re.search(r"\bratio\b[^.?]*$", mention.before):
         return True
     if mention.unit == "letter" and ABOUT_NAMES.search(question):
+        return True
+    if mention.value <= _RULED.get(mention.unit, 0) and _SPORT.search(question.lower()):
         return True
     if mention.kind != "plain" or mention.value.denominator > 1:
         return False

@@ -33,6 +33,8 @@ _MEASURES = re.compile(
 _MEASURE_UNITS = re.compile(r"foot|inch|cm|centimeter|pound|kg|kilo\w+|mile|mph|km|hour|meter|")
 AGES = re.compile(r"\b(?:years?[ -]old|how old|ages?|aged|older|younger|born)\b")
 _ROUND = [digit * 10**power for power in range(12) for digit in (1, 5)]
+HIGH = 60
+"""From here on, a percentage or a mark out of 100 is a high one."""
 MAX_REACH = 60
 """How many values a slot has on each side of the original, at the most."""
 
@@ -91,6 +93,9 @@ def _bounds(quantity: Quantity, question: str, stretch: int) -> tuple[Fraction, 
     else:
         reach = max(value * 3 / 5, Fraction(4) if value >= 2 else value)
         low, high = value / 2, value + reach * stretch
+    if value >= HIGH and any(ceiling(value, unit, question) == 100 for unit in quantity.units):
+        # The pass mark for an A, or a share that the question calls "most", has to stay high.
+        low = max(low, value - 10)
     if value < 1:
         high = min(high, Fraction(999, 1000))
     for unit in quantity.units:

@@ -5,6 +5,7 @@ import math
 from evalrefresh.importing.arithmetic.domains import choose_domains
 from evalrefresh.importing.arithmetic.guards import find_guards
 from evalrefresh.importing.arithmetic.people import Person, find_people
+from evalrefresh.importing.arithmetic.soundness import Suspect
 from evalrefresh.importing.arithmetic.spec import reworded, with_new_answers
 from evalrefresh.importing.arithmetic.working import MAX_CHARACTERS, work_out
 from evalrefresh.importing.record import Record, Static, Varied
@@ -17,7 +18,7 @@ ROUTE = "worked arithmetic"
 def vary_arithmetic(record: Record) -> Varied | Static:
     """Vary the numbers whose role the solution makes certain, and the names; or names alone."""
     numbers = vary_numbers(record)
-    if isinstance(numbers, Varied) or len(record.question) > MAX_CHARACTERS:
+    if isinstance(numbers, Varied | Suspect) or len(record.question) > MAX_CHARACTERS:
         return numbers
     people = find_people(record.question, choices=32)
     if _namings(people) < MIN_VARIANTS:

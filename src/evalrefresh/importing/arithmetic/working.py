@@ -9,10 +9,11 @@ from functools import cached_property
 from evalrefresh.importing.arithmetic import doubts
 from evalrefresh.importing.arithmetic.constants import cued_constants
 from evalrefresh.importing.arithmetic.formula import Formula, names_in
-from evalrefresh.importing.arithmetic.mentions import LABELS, find_mentions
+from evalrefresh.importing.arithmetic.mentions import LABELS, Mention, find_mentions
 from evalrefresh.importing.arithmetic.quantities import Quantity, find_quantities, held_by_wording
 from evalrefresh.importing.arithmetic.roles import Roles, step_name, trace
 from evalrefresh.importing.arithmetic.solution import Solution, Step, read_solution
+from evalrefresh.importing.arithmetic.soundness import find_fault
 from evalrefresh.importing.record import Record, Static
 
 MAX_CHARACTERS = 5000
@@ -60,7 +61,7 @@ def work_out(record: Record) -> Working | Static:
         return Static("the solution's last step does not give the answer")
     if solution.hours - {mention.value for mention in mentions if mention.kind == "clock"}:
         return Static("the solution works with times of day")
-    return _traced(record.question, solution, find_quantities(mentions))
+    return _traced(record.question, solution, mentions)
 
 
 def _number(answer: str) -> Fraction | None:
@@ -68,7 +69,8 @@ def _number(answer: str) -> Fraction | None:
     return Fraction(answer) if plain else None
 
 
-def _traced(question: str, solution: Solution, quantities: list[Quantity]) -> Working | Static:
+def _traced(question: str, solution: Solution, mentions: list[Mention]) -> Working | Static:
+    quantities = find_quantities(mentions)
     constants = cued_constants(question, solution.prose)
     roles = trace(solution.steps, quantities, constants)
     steps = {step_name(index): step for index, step in enumerate(solution.steps)}
@@ -78,6 +80,10 @@ def _traced(question: str, solution: Solution, quantities: list[Quantity]) -> Wo
     fixed = _in_doubt(working, roles, solution, constants)
     if fixed is None:
         return Static("the solution skips a step")
+    if fault := find_fault(question, mentions, solution.steps):
+        return fault
+    if doubts.offers_a_bundle(question):
+        return Static("other numbers could change whether the bundle is the better buy")
     free = _inputs({working.answer}, roles.formulas) - _inputs(fixed, roles.formulas) - set(steps)
     if not free:
         return Static("no number has a certain role")
