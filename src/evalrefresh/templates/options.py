@@ -7,6 +7,7 @@ from dataclasses import replace
 from random import Random
 
 from evalrefresh.core.types import Problem
+from evalrefresh.templates.rows import shuffled
 
 KeyPositions = Counter[tuple[int, int]]
 """How often the key stands at each position, by (number that it may take, which of them)."""
@@ -30,7 +31,7 @@ def orders(
         return
     places = problem.key_places
     for rank in _by_need(len(places), rng, on_form, in_template):
-        for number in _shuffled_range(count_orders(problem) // len(places), rng):
+        for [number] in shuffled([count_orders(problem) // len(places)], rng):
             yield replace(problem, choices=_order(problem, places[rank], number))
 
 
@@ -57,14 +58,6 @@ def _by_need(
         rng.sample(range(count), count),
         key=lambda rank: (on_form[count, rank], not is_next[rank], in_template[count, rank]),
     )
-
-
-def _shuffled_range(total: int, rng: Random) -> Iterator[int]:
-    moved: dict[int, int] = {}  # Fisher-Yates, holding only what has moved: 13 options give 12!.
-    for first in range(total):
-        pick = rng.randrange(first, total)
-        number, moved[pick] = moved.get(pick, pick), moved.get(first, first)
-        yield number
 
 
 def _order(problem: Problem, key_at: int, number: int) -> tuple[str, ...]:

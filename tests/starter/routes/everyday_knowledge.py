@@ -4,23 +4,10 @@ The tables list arguable answers too, so that an arguable distractor fails the t
 """
 
 import calendar
-import re
+
+from .cues import true_of
 
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-
-
-def true_of(text):
-    """Make a route from "answer: cue, cue; ..."; an option is right if one of its cues is asked."""
-    cues = {}
-    for entry in " ".join(text.split()).split("; "):
-        answer, words = entry.split(": ")
-        cues[answer] = words.split(", ")
-
-    def route(v, question, option):
-        answer = re.sub(r"^(a|an|the) ", "", option)
-        return any(re.search(rf"\b{cue}\b", question, re.I) for cue in cues.get(answer, []))
-
-    return route
 
 
 def neighbouring_day(v, question, option):

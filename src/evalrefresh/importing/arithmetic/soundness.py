@@ -21,6 +21,7 @@ _RATE = re.compile(r"/|\b(?:per|each|every|apiece|an? (?:hour|day|night|week|mon
 _PER_TIME = re.compile(r"(?:/| per | an? )(hour|day|night|week|month)")
 _PACK = re.compile(r"\b(?:an?|each|one|every) \w+ (?:has|holds|contains) $")
 _LOT = re.compile(r"(?: (?!and )[a-z-]+){1,5} (?:for|costs?|costing) [$£€]")
+_COMPANY = re.compile(r"\b(?:and|with|has|invite[sd]) (?:(?:his|her|their) )?$")
 _THIRTY_DAYS = re.compile(r"april|june|september|november")
 
 
@@ -122,13 +123,10 @@ def _reuses_a_multiple(problem: _Problem) -> bool:
     )
 
 
-def _adds_one_to_a_rate(problem: _Problem) -> bool:
-    """An unwritten 1 may join a head count, but hardly what "each" of them has."""
-    return not problem.count(1) and any(
-        re.search(r"\beach \w+ [$£€]?$", mention.before)
-        and 1 in problem.partners(mention.value, "+")
-        for mention in problem.mentions
-    )
+def _adds_an_unwritten_one(problem: _Problem) -> bool:
+    """It may join a head count, as in "she and 3 friends". Any other may hide a step."""
+    companions = {m.value for m in problem.mentions if _COMPANY.search(m.before)}
+    return not problem.count(1) and bool({*problem.partners(Fraction(1), "+")} - companions)
 
 
 def _repeats_a_flat_price(problem: _Problem) -> bool:
@@ -192,7 +190,7 @@ _SIGNS = (
     (_adds_to_a_multiple, 'may read "N times more" as N + 1 times as many'),
     (_misapplies_a_share, 'does not apply "a share more" or "less" in the usual way'),
     (_reuses_a_multiple, 'both divides and multiplies by one "times as many"'),
-    (_adds_one_to_a_rate, "adds a 1 that the question does not explain"),
+    (_adds_an_unwritten_one, "adds a 1 that the question does not explain"),
     (_repeats_a_flat_price, "treats a flat price as a rate"),
     (_prices_the_contents, "charges a pack's price for each thing in it"),
     (_prices_a_lot_singly, "charges the price of several things for each of them"),
