@@ -112,6 +112,11 @@ class Release:
     sources: Mapping[str, str] = field(repr=False)
     """The template files that it was generated from, by path."""
 
+    @property
+    def static(self) -> list[str]:
+        """The ids of its static templates."""
+        return sorted(name for name, tenure in self.templates.items() if tenure.static)
+
 
 @dataclass(frozen=True)
 class Attempt:

@@ -35,7 +35,7 @@ def describe(
         "digest": digest(encode_release(release)),
         "forms": list(release.forms),
         "templates": len(release.templates),
-        "static": sorted(name for name, tenure in release.templates.items() if tenure.static),
+        "static": release.static,
         **candidate.changes,
         "checks": checks,
         "equivalence": evidence,

@@ -80,7 +80,7 @@ class Refresh:
     def check(self) -> bool:
         """Run the Great Expectations checkpoint. False holds the candidate."""
         self._checks = check_candidate(self._plan, self._candidate)
-        if not (passed := all(check["ok"] for check in self._checks)):
+        if not (passed := self._passed()):
             publishing.hold(self._workspace, self._candidate.release, self._description(), [])
         return passed
 
@@ -88,9 +88,9 @@ class Refresh:
     def run_panel(self) -> None:
         """Have the panel try the new items. Stored attempts are reused."""
         release, previous = self._candidate.release, self._plan.previous
+        outgoing = gating.outgoing(previous, release) if previous else []
         for model in self._panel:
             # With the originals, which scoring needs, so that each model is loaded once.
-            outgoing = gating.outgoing(previous, release) if previous else []
             model.attempt(release.name, [*release.items, *release.originals, *outgoing])
 
     @discreet
@@ -177,7 +177,7 @@ def dry_run(run: Refresh) -> Json:
         **counts(changes),
         "forms": list(release.forms),
         "templates": len(release.templates),
-        "static": sorted(name for name, tenure in release.templates.items() if tenure.static),
+        "static": release.static,
         "coverage": changes["coverage"],
         "retiring": {entry["template"]: entry["reason"] for entry in changes["retired"]},
         "panel": run._workspace.params.panel,
