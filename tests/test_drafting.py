@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from evalrefresh.core.types import Reply
 from evalrefresh.steps import drafting
 from evalrefresh.templates import load_templates, read_sources
 
@@ -53,11 +54,11 @@ def script(starter, tmp_path, monkeypatch):
             return f"The answer is {4 * int(dogs[1])}."
         return f"The answer is {'Lima' if 'Peru' in request else 'Santiago'}."
 
-    def open_writer(name, params, root):
+    def open_model(name, params, root):
         reply = {"author": author, "solver": solver}[name]
-        return SimpleNamespace(write=lambda requests: list(map(reply, requests)))
+        return SimpleNamespace(write=lambda asked: [enumerate(map(Reply, map(reply, asked)))])
 
-    monkeypatch.setattr(drafting, "open_writer", open_writer)
+    monkeypatch.setattr(drafting, "open_model", open_model)
     assert "No model may draft" in starter.run("draft", script.folder, status=2).stderr
     starter.set(
         drafting={role: {"backend": "local", "model": role} for role in ("author", "solver")}

@@ -21,9 +21,9 @@ BREAKS = """
 from evalrefresh.cli import main
 from evalrefresh.models.simulated import SimulatedModel
 answer = SimulatedModel.answer
-def broken(self, items):
-    yield from answer(self, items[:9])
-    raise RuntimeError(f"cannot answer {items[0].problem.question}")
+def broken(self, asks):
+    yield from answer(self, asks[:9])
+    raise RuntimeError(f"cannot answer {asks[0].item.problem.question}")
 SimulatedModel.answer = broken
 main()
 """

@@ -22,9 +22,9 @@ def asked(monkeypatch):
     """How often each simulated model is given each item."""
     calls, answer = Counter(), SimulatedModel.answer
 
-    def counting(self, items):
-        calls.update((self.settings["model"], item.id) for item in items)
-        return answer(self, items)
+    def counting(self, asks):
+        calls.update((self.settings["model"], ask.item.id) for ask in asks)
+        return answer(self, asks)
 
     monkeypatch.setattr(SimulatedModel, "answer", counting)
     return calls

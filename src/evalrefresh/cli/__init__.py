@@ -2,7 +2,18 @@
 
 import typer
 
-from evalrefresh.cli import audit, authoring, importing, releases, suites, workspace
+from evalrefresh.cli import (
+    analyses,
+    audit,
+    authoring,
+    cues,
+    grading,
+    importing,
+    releases,
+    scanning,
+    suites,
+    workspace,
+)
 
 app = typer.Typer(
     help="Keep LLM eval sets fresh, private and comparable.",
@@ -32,6 +43,8 @@ for function in (
     app.command()(function)
 app.command("import")(importing.import_file)
 app.command("open")(suites.open_suite)
+for module in (grading, analyses, cues, scanning):
+    app.add_typer(module.app)
 app.add_typer(audit.app, name="audit")
 
 

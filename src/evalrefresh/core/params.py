@@ -2,60 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from evalrefresh.core import yamlfile
 from evalrefresh.core.errors import InputError
+from evalrefresh.core.model_params import LocalParams, ModelParams
+from evalrefresh.core.section import Margin, Section, Share
 
 FILE = "params.yaml"
-
-Share = Annotated[float, Field(ge=0, le=1)]
-Margin = Annotated[float, Field(gt=0, lt=1)]
-
-
-def _in_any_case(data: Any) -> Any:
-    """Settings that pick one of a few words take them in any case."""
-    if not isinstance(data, dict):
-        return data
-    words = data.keys() & {"backend", "choices", "dtype", "isolation"}
-    return data | {key: data[key].lower() for key in words if isinstance(data[key], str)}
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, hide_input_in_errors=True, allow_inf_nan=False
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_means_default(cls, data: Any) -> Any:
-        if not isinstance(data := _in_any_case(data), dict):
-            return data
-        return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
-
-
-class LocalParams(Section):
-    backend: Literal["local"]
-    model: str
-    revision: str = "main"
-    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
-    choices: Literal["text", "letter"] = "text"
-    max_tokens: Annotated[int, Field(ge=1)] = 256
-    batch_size: Annotated[int, Field(ge=1)] = 48
-
-
-class SimulatedParams(Section):
-    backend: Literal["simulated"]
-    ability: float = 0.0
-    memorised: Share = 0.0
-    harder_forms: dict[str, float] = {}
-
-
-ModelParams = Annotated[
-    LocalParams | SimulatedParams, Field(discriminator="backend"), BeforeValidator(_in_any_case)
-]
 
 
 class RotationParams(Section):
@@ -121,5 +77,8 @@ def read_params(root: Path) -> Params:
     try:
         return Params.model_validate(document.data or {})
     except ValidationError as error:
-        keys = [key for section in Section.__subclasses__() for key in section.model_fields]
-        raise InputError(document.explain(error, keys)) from None
+        raise InputError(document.explain(error, _keys(Section))) from None
+
+
+def _keys(section: type[Section]) -> list[str]:
+    return [*section.model_fields, *(key for sub in section.__subclasses__() for key in _keys(sub))]

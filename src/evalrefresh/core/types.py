@@ -7,6 +7,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from string import ascii_uppercase
 from typing import Any, Literal
 
 Json = dict[str, Any]
@@ -14,6 +15,8 @@ Row = tuple[int, ...]
 """The index of a variant's wording, then of each slot's value."""
 
 Verdict = Literal["correct", "wrong", "no_answer"]
+Outcome = Literal["answered", "truncated", "refused", "failed"]
+"""How a call ended. A failed one says nothing about the model, so it is never graded."""
 
 
 def canonical(data: Any) -> bytes:
@@ -41,6 +44,15 @@ class Problem:
     """For each position a group, within which options may trade places. Empty if all may."""
     together: bool = False
     """Whether the question or an option makes sense only with all the options in view."""
+    labels: tuple[str, ...] = ()
+    """The capital letters that the options are shown with, where they are not A, B, C."""
+    rubric: str = ""
+    """What a judge should look for in an open answer. Empty where no judge is needed."""
+
+    @property
+    def lettered(self) -> dict[str, str]:
+        """The options in order, each under the letter that it is shown with."""
+        return dict(zip(self.labels or ascii_uppercase, self.choices, strict=False))
 
     @property
     def key_places(self) -> tuple[int, ...]:
@@ -116,6 +128,29 @@ class Release:
     def static(self) -> list[str]:
         """The ids of its static templates."""
         return sorted(name for name, tenure in self.templates.items() if tenure.static)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What came back from one call."""
+
+    text: str = field(repr=False)
+    outcome: Outcome = "answered"
+    cause: str = ""
+    """Why it failed, such as "HTTP 503". In our own words: a server's might quote the item."""
+    tokens: int | None = None
+    """Of prompt and reply together, where the back end counts them."""
+    served_by: str | None = None
+    """The model's version, as an endpoint names it."""
+
+
+@dataclass(frozen=True, repr=False)
+class Likelihoods:
+    """How likely a model finds each token of a text after those before it."""
+
+    logprobs: tuple[float, ...]
+    standardised: tuple[float, ...] | None = None
+    """The same in standard deviations of the whole next-token distribution, where it is known."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from evalrefresh.core.errors import InputError
+from evalrefresh.core.types import Likelihoods
 from evalrefresh.models.prompts import Prompt
 
 Tokens = list[int]
@@ -189,3 +190,19 @@ class Engine:
                 totals[place] += logits.float().log_softmax(-1)[rows, tokens[place, position]]
         scores = iter(totals.tolist())
         return [[next(scores) for _ in prompt.options] for prompt in prompts]
+
+    def read_aloud(self, texts: Sequence[str]) -> list[Likelihoods] | None:
+        """The log-probability of each token but the first. None for a model with an encoder."""
+        if self._reader is not Decoder:
+            return None
+        found = []
+        with torch.inference_mode():
+            for row in self._tokenizer(list(texts)).input_ids:
+                tokens = torch.tensor([row], device=self._model.device)
+                everything = self._model(tokens).logits[0, :-1].float().log_softmax(-1)
+                own, chances = everything.gather(1, tokens[0, 1:, None])[:, 0], everything.exp()
+                mean = (chances * everything).sum(-1)
+                spread = (chances * (everything - mean[:, None]) ** 2).sum(-1).sqrt()
+                standardised = (own - mean) / spread.clamp(min=1e-6)
+                found.append(Likelihoods(tuple(own.tolist()), tuple(standardised.tolist())))
+        return found

@@ -4,19 +4,17 @@ import hashlib
 import importlib.util
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 from evalrefresh.core.errors import Error, InputError, TransientError
-from evalrefresh.core.params import LocalParams
+from evalrefresh.core.model_params import LocalParams
 from evalrefresh.core.progress import say
-from evalrefresh.core.types import Item, Json, digest
+from evalrefresh.core.types import Json, Likelihoods, Reply, digest
 from evalrefresh.models import prompts
-from evalrefresh.models.model import Replies, Writer
+from evalrefresh.models.model import Ask, Destination, Replies, Usage
 
 if TYPE_CHECKING:
     from evalrefresh.models.engine import Engine
@@ -26,6 +24,8 @@ BATCH_CHARACTERS = 24_000
 
 
 class LocalModel:
+    destination = Destination()
+
     def __init__(self, name: str, params: LocalParams, root: Path) -> None:
         if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
             raise InputError(
@@ -40,7 +40,7 @@ class LocalModel:
     def settings(self) -> Json:
         from evalrefresh.models.engine import pick_dtype
 
-        settings = self._params.model_dump(exclude={"batch_size"})
+        settings = self._params.model_dump(exclude={"batch_size", "samples"})
         return settings | {
             "model": self._folder.name if self._folder else self._params.model,
             "revision": self._revision(),
@@ -78,6 +78,7 @@ class LocalModel:
             cause = cause.__cause__
         return InputError(f'{message} Check its "model" and "revision" in params.yaml.')
 
+    @cached_property
     def _engine(self) -> "Engine":
         from evalrefresh.models.engine import load_engine
 
@@ -88,47 +89,47 @@ class LocalModel:
         except Exception as error:
             raise self._load_error(error) from None
 
-    def writer(self) -> Writer:
-        return _Chat(self._engine(), self._params.max_tokens)
+    def check(self) -> None:
+        pass
 
-    def answer(self, items: Sequence[Item]) -> Iterator[Replies]:
-        engine = self._engine()
-        for batch in self._batches(items):
+    def estimate(self, asks: Sequence[Ask]) -> Usage:
+        characters = sum(len(prompt.text) for batch in self._batches(asks) for _, prompt in batch)
+        return Usage(len(asks), characters // 4, len(asks) * self._params.max_tokens)
+
+    def write(self, requests: Sequence[str]) -> Iterator[list[tuple[int, Reply]]]:
+        if asked := [prompts.Prompt(request, chat=True) for request in requests]:
+            yield list(enumerate(map(Reply, self._engine.complete(asked, self._params.max_tokens))))
+
+    def likelihoods(self, texts: Sequence[str]) -> list[Likelihoods] | None:
+        return self._engine.read_aloud(texts)
+
+    def answer(self, asks: Sequence[Ask]) -> Iterator[Replies]:
+        for batch in self._batches(asks):
             asked = [prompt for _, prompt in batch]
             if asked[0].options:
                 replies = [
-                    f"{ascii_uppercase[at]}. {item.problem.choices[at]}"
-                    for (item, _), at in zip(batch, engine.choose(asked), strict=True)
+                    ". ".join(list(ask.item.problem.lettered.items())[at])
+                    for (ask, _), at in zip(batch, self._engine.choose(asked), strict=True)
                 ]
             else:
-                replies = engine.complete(asked, self._params.max_tokens)
-            yield [(item, reply) for (item, _), reply in zip(batch, replies, strict=True)]
+                replies = self._engine.complete(asked, self._params.max_tokens)
+            yield [(ask, Reply(reply)) for (ask, _), reply in zip(batch, replies, strict=True)]
 
-    def _batches(self, items: Sequence[Item]) -> Iterator[list[tuple[Item, prompts.Prompt]]]:
+    def _batches(self, asks: Sequence[Ask]) -> Iterator[list[tuple[Ask, prompts.Prompt]]]:
         """Prompts of one kind and of like length, which share a prefix and need little padding."""
         letters = self._params.choices == "letter"
-        asked = [(item, prompts.prompt_for(item.problem, letters=letters)) for item in items]
-        asked.sort(key=lambda pair: (pair[0].problem.kind, len(pair[1].text), pair[1].text))
-        for _, group in groupby(asked, key=lambda pair: pair[0].problem.kind):
-            batch: list[tuple[Item, prompts.Prompt]] = []
-            for item, prompt in group:
-                batch.append((item, prompt))
+        asked = [(ask, prompts.prompt_for(ask.item.problem, letters=letters)) for ask in asks]
+        asked.sort(key=lambda pair: (pair[0].item.problem.kind, len(pair[1].text), pair[1].text))
+        for _, group in groupby(asked, key=lambda pair: pair[0].item.problem.kind):
+            batch: list[tuple[Ask, prompts.Prompt]] = []
+            for ask, prompt in group:
+                batch.append((ask, prompt))
                 too_long = len(batch) * len(prompt.text) >= BATCH_CHARACTERS
                 if too_long or len(batch) == self._params.batch_size:
                     yield batch
                     batch = []
             if batch:
                 yield batch
-
-
-@dataclass(frozen=True)
-class _Chat:
-    engine: "Engine"
-    max_tokens: int
-
-    def write(self, requests: Sequence[str]) -> list[str]:
-        asked = [prompts.Prompt(request, chat=True) for request in requests]
-        return self.engine.complete(asked, self.max_tokens) if asked else []
 
 
 def _sha256(path: Path) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from string import ascii_uppercase
 
 from evalrefresh.core.types import Problem
 
@@ -43,6 +42,5 @@ def prompt_for(problem: Problem, *, letters: bool) -> Prompt:
     # An author who fixes the order may do so because the options refer to each other.
     if problem.shuffled and not (problem.together or letters):
         return Prompt(f"Question: {problem.question}\nAnswer:", problem.choices)
-    labels = tuple(ascii_uppercase[: len(problem.choices)])
-    listed = "".join(f"{a}. {b}\n" for a, b in zip(labels, problem.choices, strict=True))
-    return Prompt(f"Question: {problem.question}\n{listed}Answer:", labels)
+    listed = "".join(f"{letter}. {option}\n" for letter, option in problem.lettered.items())
+    return Prompt(f"Question: {problem.question}\n{listed}Answer:", tuple(problem.lettered))

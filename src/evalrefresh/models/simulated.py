@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from statistics import NormalDist
-from string import ascii_uppercase
 
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.model_params import SimulatedParams
 from evalrefresh.core.names import ORIGINAL
-from evalrefresh.core.params import SimulatedParams
-from evalrefresh.core.types import Item, Json, Problem, digest
-from evalrefresh.models.model import Replies
+from evalrefresh.core.types import Json, Likelihoods, Problem, Reply, digest
+from evalrefresh.models.model import Ask, Destination, Replies, Usage
 
 DIFFICULTY = NormalDist(0, 1.5)
 """Of templates, in logits. All simulated models share it."""
@@ -24,25 +24,40 @@ def _uniform(*key: str) -> float:
 class SimulatedModel:
     """Right with the chance that a Rasch model gives, and always the same on the same item."""
 
+    destination = Destination()
+
     def __init__(self, name: str, params: SimulatedParams, root: Path) -> None:
         self._name, self._params = name, params
 
     @property
     def settings(self) -> Json:
-        return {**self._params.model_dump(), "model": self._name, "prompt": 1}
+        return {**self._params.model_dump(exclude={"samples"}), "model": self._name, "prompt": 1}
 
-    def answer(self, items: Sequence[Item]) -> Iterator[Replies]:
-        for start in range(0, len(items), BATCH):
-            batch = items[start : start + BATCH]
-            yield [(item, _reply(item.problem, self._is_right(item))) for item in batch]
+    def check(self) -> None:
+        pass
 
-    def _is_right(self, item: Item) -> bool:
-        params = self._params
+    def estimate(self, asks: Sequence[Ask]) -> Usage:
+        return Usage(len(asks), 0, 0)
+
+    def answer(self, asks: Sequence[Ask]) -> Iterator[Replies]:
+        for start in range(0, len(asks), BATCH):
+            batch = asks[start : start + BATCH]
+            yield [(ask, Reply(_reply(ask.item.problem, self._is_right(ask)))) for ask in batch]
+
+    def write(self, requests: Sequence[str]) -> Iterator[list[tuple[int, Reply]]]:
+        raise InputError(f'"{self._name}" is simulated, so it cannot be asked to write.')
+
+    def likelihoods(self, texts: Sequence[str]) -> list[Likelihoods] | None:
+        return None
+
+    def _is_right(self, ask: Ask) -> bool:
+        params, item = self._params, ask.item
         if item.form == ORIGINAL and _uniform(self._name, item.template) < params.memorised:
             return True
         difficulty = DIFFICULTY.inv_cdf(_uniform(item.template))
         logit = params.ability - difficulty - params.harder_forms.get(item.form, 0)
-        return _uniform(self._name, item.problem.identity) < (1 + math.tanh(logit / 2)) / 2
+        draw = item.problem.identity + (f"/{ask.sample}" if ask.sample else "")
+        return _uniform(self._name, draw) < (1 + math.tanh(logit / 2)) / 2
 
 
 def _reply(problem: Problem, right: bool) -> str:
@@ -50,7 +65,7 @@ def _reply(problem: Problem, right: bool) -> str:
         return problem.answer if right else "    raise NotImplementedError\n"
     if problem.kind == "choice":
         at = (problem.choices.index(problem.answer) + (not right)) % len(problem.choices)
-        return f"{ascii_uppercase[at]}. {problem.choices[at]}"
+        return ". ".join(list(problem.lettered.items())[at])
     if problem.kind == "text":
         return problem.answer if right else f"Anything but {problem.answer}"
     return f"The answer is {Fraction(problem.answer) + (not right)}."

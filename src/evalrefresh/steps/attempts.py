@@ -9,7 +9,7 @@ import numpy as np
 from evalrefresh.core.progress import progress
 from evalrefresh.core.types import Attempt, Item, Json, digest
 from evalrefresh.grading import GRADER_VERSION, grade
-from evalrefresh.models import open_model
+from evalrefresh.models import Ask, open_model
 from evalrefresh.stats import Scores
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.vault.codec import decode_attempts, encode_attempts
@@ -55,18 +55,18 @@ class Examinee:
             if not missing:
                 return
             with progress(self.name, len(missing)) as advance:
-                for replies in self._model.answer(missing):
+                for replies in self._model.answer([Ask(item) for item in missing]):
                     batch = [
                         Attempt(
-                            item=item.id,
+                            item=ask.item.id,
                             model=self.fingerprint,
                             revision=settings.get("revision"),
                             prompt=settings["prompt"],
                             grader=GRADER_VERSION,
-                            reply=reply,
-                            verdict=grade(item.problem, reply, sandbox),
+                            reply=reply.text,
+                            verdict=grade(ask.item.problem, reply.text, sandbox),
                         )
-                        for item, reply in replies
+                        for ask, reply in replies
                     ]
                     stash.add(encode_attempts(batch))
                     self._take(batch, sealed=False)

@@ -2,24 +2,27 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evalrefresh.core import yamlfile
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.files import write_durably
+from evalrefresh.core.model_params import ModelParams
 from evalrefresh.core.progress import progress
 from evalrefresh.core.types import Json, Problem, digest
 from evalrefresh.grading import Sandbox, grade
 from evalrefresh.importing import drafts
-from evalrefresh.models import Writer, open_writer
+from evalrefresh.models import open_model
 from evalrefresh.steps.authoring import SAMPLE, choose, sample, sources_at, verify_keys
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.templates import Template, count_variants, load_templates, read_sources
 
 DRAFTS = ".drafts"
 """Hidden, so that no command reads a draft as part of its suite."""
+
+Writer = Callable[[Sequence[str]], list[str]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,7 +45,7 @@ class _Drafter:
                 raise InputError(f"{first} {second}") from None
 
     def _template(self, static: Template) -> tuple[str, str]:
-        [reply] = self.author.write([drafts.template_request(static.original())])
+        [reply] = self.author([drafts.template_request(static.original())])
         text = drafts.drafted_template(static, reply)
         problems = self._checked(text, static)
         if not all(self._solved(problems[1 : 1 + self.forms])):
@@ -52,7 +55,7 @@ class _Drafter:
 
     def _paraphrased(self, static: Template) -> str:
         original = static.original()
-        [reply] = self.author.write([drafts.paraphrase_request(original)])
+        [reply] = self.author([drafts.paraphrase_request(original)])
         wordings = drafts.paraphrases(original, reply)
         solved = self._solved([replace(original, question=wording) for wording in wordings])
         kept = [wording for wording, right in zip(wordings, solved, strict=True) if right]
@@ -73,7 +76,7 @@ class _Drafter:
         return [item.problem for item in items]
 
     def _solved(self, problems: Sequence[Problem]) -> list[bool]:
-        replies = self.solver.write([drafts.solution_request(problem) for problem in problems])
+        replies = self.solver([drafts.solution_request(problem) for problem in problems])
         pairs = zip(problems, replies, strict=True)
         return [grade(problem, reply, self.sandbox) == "correct" for problem, reply in pairs]
 
@@ -85,6 +88,16 @@ def _require_same_item(draft: Template, static: Template) -> None:
 
     if draft.kind != static.kind or words(draft.original()) != words(static.original()):
         raise InputError(f'The draft of "{static.id}" does not give back the item as it is now.')
+
+
+def _writer(name: str, params: ModelParams, workspace: Workspace) -> Writer:
+    model = open_model(name, params, workspace.root)
+
+    def write(requests: Sequence[str]) -> list[str]:
+        replies = dict(pair for batch in model.write(requests) for pair in batch)
+        return [replies[at].text for at in range(len(requests))]
+
+    return write
 
 
 def _draft_file(folder: Path, name: str) -> Path:
@@ -110,9 +123,9 @@ def draft_folder(workspace: Workspace, folder: Path, ids: Sequence[str], limit: 
     ][:limit]
     if not wanted:
         raise InputError(f"No static template in {folder} is without a draft.")
-    author = solver = open_writer("author", params.drafting.author, workspace.root)
+    author = solver = _writer("author", params.drafting.author, workspace)
     if params.drafting.solver:
-        solver = open_writer("solver", params.drafting.solver, workspace.root)
+        solver = _writer("solver", params.drafting.solver, workspace)
     drafted, rejected = {}, {}
     with workspace.sandbox() as sandbox, progress("Drafting", len(wanted)) as advance:
         drafter = _Drafter(author, solver, sandbox, params.forms)

@@ -1,0 +1,5 @@
+"""The command that grades replies."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The command that scans corpora."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,35 @@
+"""A model that runs elsewhere, and is never called. Its attempts are ingested."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.model_params import ExternalParams
+from evalrefresh.core.types import Json, Likelihoods, Reply
+from evalrefresh.models.model import Ask, Destination, Replies, Usage
+
+
+class ExternalModel:
+    def __init__(self, name: str, params: ExternalParams, root: Path) -> None:
+        self._name, self._params = name, params
+        self.destination = Destination(provider=params.provider)
+
+    @property
+    def settings(self) -> Json:
+        own = self._params.model_dump(exclude={"provider"})
+        return own | {"model": self._name, "prompt": "external"}
+
+    def check(self) -> None:
+        pass
+
+    def estimate(self, asks: Sequence[Ask]) -> Usage:
+        return Usage(0, 0, 0)
+
+    def answer(self, asks: Sequence[Ask]) -> Iterator[Replies]:
+        return iter(())
+
+    def write(self, requests: Sequence[str]) -> Iterator[list[tuple[int, Reply]]]:
+        raise InputError(f'"{self._name}" is external, so it cannot be asked to write.')
+
+    def likelihoods(self, texts: Sequence[str]) -> list[Likelihoods] | None:
+        return None

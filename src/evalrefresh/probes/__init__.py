@@ -1,0 +1,1 @@
+"""Probes for format leakage, distance from the original, and membership. Internal."""

@@ -1,0 +1,1 @@
+"""Finding eval items in training corpora. Internal."""
