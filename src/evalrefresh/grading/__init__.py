@@ -4,10 +4,19 @@ from typing import Protocol
 
 from evalrefresh.core.types import Problem, Verdict
 from evalrefresh.grading import choice, code, number, text
+from evalrefresh.grading.judge import JUDGE_VERSION, judge_request, judged_verdict
 from evalrefresh.grading.sandbox import Sandbox
 from evalrefresh.grading.stated import without_thinking
 
-__all__ = ["GRADER_VERSION", "Sandbox", "grade", "key_holds"]
+__all__ = [
+    "GRADER_VERSION",
+    "JUDGE_VERSION",
+    "Sandbox",
+    "grade",
+    "judge_request",
+    "judged_verdict",
+    "key_holds",
+]
 
 GRADER_VERSION = 1
 """Raise it with any change that can alter a verdict. Stored replies are then graded again."""
