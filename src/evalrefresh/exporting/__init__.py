@@ -1,82 +1,65 @@
 """The ways in which items leave the vault. Internal."""
 
-import json
-import os
-import re
-from collections.abc import Iterable, Sequence
+import secrets
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
-from evalrefresh.core.errors import InputError
-from evalrefresh.core.files import write_durably
-from evalrefresh.core.types import Item, Json
+from evalrefresh.core.types import Item, Problem
+from evalrefresh.exporting.destinations import (
+    check_destination,
+    check_folder_destination,
+    check_jsonl_destination,
+    check_parquet_destination,
+)
+from evalrefresh.exporting.rows import (
+    dataset_dict,
+    item_row,
+    write_datasets,
+    write_jsonl,
+    write_parquet,
+)
+from evalrefresh.exporting.tasks import write_task
 
-_OTHER_FORMATS = (".arrow", ".csv", ".gz", ".parquet", ".tsv", ".xlsx", ".yaml", ".yml")
+__all__ = [
+    "Format",
+    "check_destination",
+    "check_export",
+    "check_jsonl_destination",
+    "dataset_dict",
+    "item_row",
+    "new_canary",
+    "write_export",
+    "write_jsonl",
+]
 
+Format = Literal["jsonl", "parquet", "datasets", "lm-eval", "inspect"]
 
-def item_row(item: Item) -> Json:
-    """The public shape of an item. Fields may be added, but never renamed or removed."""
-    problem = item.problem
-    row = {
-        "id": item.id,
-        "template": item.template,
-        "form": item.form,
-        "kind": problem.kind,
-        "skill": item.skill,
-        "question": problem.question,
-        "choices": list(problem.choices) or None,
-        "answer": problem.answer,
-        "values": item.values,
-    }
-    if problem.accept:
-        row["accept"] = list(problem.accept)
-    if problem.test:
-        row |= {"test": problem.test, "entry_point": problem.entry_point}
-    return row | ({"born": item.born} if item.born else {})
-
-
-def check_destination(out: Path) -> Path:
-    """The file that `out` stands for, if it can be written."""
-    path = out.expanduser().resolve()
-    if path.exists() and not path.is_file():
-        raise InputError(f"{out} is not a plain file. Name a file, such as items.jsonl.")
-    existing = next(folder for folder in path.parents if folder.exists())
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"Cannot write {out}: {existing} is not a folder that you may write to.")
-    return path
+_CHECKS = {"jsonl": check_jsonl_destination, "parquet": check_parquet_destination}
+_ROW_WRITERS = {"jsonl": write_jsonl, "parquet": write_parquet, "datasets": write_datasets}
 
 
-def check_jsonl_destination(out: Path) -> Path:
-    """The same, for item rows. Only earlier item rows may be overwritten."""
-    path = check_destination(out)
-    if path.suffix.lower() in _OTHER_FORMATS:
-        raise InputError(f"Items are written as JSON Lines, so {out} would mislead. Use .jsonl.")
-    if path.exists():
-        with path.open("rb") as file:
-            start = file.read(2000)
-        if start.strip() and not re.match(rb'\{"id": "[0-9a-f]{16}", "template": ', start):
-            raise InputError(f"{out} exists and holds something else. Name another file.")
-    return path
+def new_canary() -> str:
+    """A string that exists nowhere else, so that a copy found later names its export."""
+    return f"evalrefresh-canary-{secrets.token_hex(16)}"
 
 
-def write_jsonl(path: Path, items: Iterable[Item]) -> None:
-    lines = "".join(json.dumps(item_row(item)) + "\n" for item in items)
-    write_durably(path, lines.encode(), mode=0o600)
+def check_export(format: Format, out: Path) -> Path:
+    """The path that `out` stands for. Call it before the exposure is recorded."""
+    return _CHECKS.get(format, check_folder_destination)(out)
 
 
-def dataset_dict(items: Sequence[Item], forms: Sequence[str]) -> Any:
-    """A `DatasetDict` with one split per form, built in memory so that no cache holds it."""
-    from datasets import Dataset, DatasetDict, Features, Json, List, Value
-
-    text = ["id", "template", "form", "kind", "skill", "question", "answer", "born"]
-    features = Features(
-        dict.fromkeys([*text, "test", "entry_point"], Value("string"))
-        | {"choices": List(Value("string")), "accept": List(Value("string")), "values": Json()}
-    )
-    rows = [dict.fromkeys(features) | item_row(item) for item in items]
-    return DatasetDict(
-        {
-            form: Dataset.from_list([row for row in rows if row["form"] == form], features=features)
-            for form in forms
-        }
-    )
+def write_export(
+    format: Format,
+    path: Path,
+    items: Sequence[Item],
+    *,
+    name: str,
+    canary: str,
+    request: Callable[[Problem], str],
+) -> None:
+    """`name` is the release's. `request` gives what a harness is to ask a model."""
+    if format in _ROW_WRITERS:
+        _ROW_WRITERS[format](path, items, canary)
+    else:
+        write_task(format, path, items, release=name, canary=canary, request=request)

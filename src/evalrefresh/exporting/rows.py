@@ -1,0 +1,92 @@
+"""Items as rows: in JSON Lines, in Parquet, and in `datasets`."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from evalrefresh.core.files import write_durably
+from evalrefresh.core.types import Item, Json
+from evalrefresh.exporting.folders import new_folder
+
+_TEXT = ("id", "template", "form", "kind", "skill", "question", "answer", "born")
+_TEXT_OF_SOME = ("test", "entry_point", "rubric")
+_LISTS = ("choices", "accept", "labels")
+
+
+def item_row(item: Item, canary: str | None = None) -> Json:
+    """The public shape of an item. Fields may be added, but never renamed or removed."""
+    problem = item.problem
+    row = {
+        "id": item.id,
+        "template": item.template,
+        "form": item.form,
+        "kind": problem.kind,
+        "skill": item.skill,
+        "question": problem.question,
+        "choices": list(problem.choices) or None,
+        "answer": problem.answer,
+        "values": item.values,
+    }
+    if problem.test:
+        row |= {"test": problem.test, "entry_point": problem.entry_point}
+    optional = {
+        "accept": list(problem.accept),
+        "labels": list(problem.labels),
+        "rubric": problem.rubric,
+        "born": item.born,
+        "canary": canary,
+    }
+    return row | {field: value for field, value in optional.items() if value}
+
+
+def json_lines(rows: Iterable[Json]) -> bytes:
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def write_jsonl(path: Path, items: Iterable[Item], canary: str | None = None) -> None:
+    write_durably(path, json_lines(item_row(item, canary) for item in items), mode=0o600)
+
+
+def write_parquet(path: Path, items: Sequence[Item], canary: str) -> None:
+    """`values` is JSON text, as each template has slots of its own."""
+    import pyarrow
+    from pyarrow import parquet
+
+    schema = pyarrow.schema(
+        dict.fromkeys([*_TEXT, *_TEXT_OF_SOME], pyarrow.string())
+        | dict.fromkeys(_LISTS, pyarrow.list_(pyarrow.string()))
+        | dict.fromkeys(["values", "canary"], pyarrow.string())
+    )
+    rows = [item_row(item, canary) | {"values": json.dumps(item.values)} for item in items]
+    buffer = pyarrow.BufferOutputStream()
+    parquet.write_table(pyarrow.Table.from_pylist(rows, schema), buffer)
+    write_durably(path, buffer.getvalue().to_pybytes(), mode=0o600)
+
+
+def write_datasets(path: Path, items: Sequence[Item], canary: str) -> None:
+    import datasets
+
+    datasets.disable_progress_bars()
+    forms = list(dict.fromkeys(item.form for item in items))
+    with new_folder(path) as folder:
+        dataset_dict(items, forms, canary).save_to_disk(str(folder))
+
+
+def dataset_dict(items: Sequence[Item], forms: Sequence[str], canary: str | None = None) -> Any:
+    """A `DatasetDict` with one split per form, built in memory so that no cache holds it."""
+    from datasets import Dataset, DatasetDict, Features, Json, List, Value
+
+    features = Features(
+        dict.fromkeys([*_TEXT, *_TEXT_OF_SOME], Value("string"))
+        | dict.fromkeys(_LISTS, List(Value("string")))
+        | {"values": Json()}
+        | ({"canary": Value("string")} if canary else {})
+    )
+    rows = [dict.fromkeys(features) | item_row(item, canary) for item in items]
+    return DatasetDict(
+        {
+            form: Dataset.from_list([row for row in rows if row["form"] == form], features=features)
+            for form in forms
+        }
+    )

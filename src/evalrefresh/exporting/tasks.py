@@ -1,0 +1,42 @@
+"""Tasks for lm-evaluation-harness and Inspect.
+
+Their code is the same in every export, and is copied from `task_files/`. Items reach it only as
+JSON, so that nothing in them is ever read as Jinja, YAML or Python.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from importlib import resources
+from pathlib import Path
+
+from evalrefresh.core.types import Item, Json, Problem
+from evalrefresh.exporting.folders import new_folder
+from evalrefresh.exporting.rows import item_row, json_lines
+
+_FILES = {
+    "lm-eval": {"task.yaml": "lm_eval_task.yaml", "task.py": "lm_eval_task.py"},
+    "inspect": {"task.py": "inspect_task.py"},
+}
+"""By harness: each file's name in the export, and in `task_files/`."""
+
+
+def write_task(
+    harness: str,
+    path: Path,
+    items: Sequence[Item],
+    *,
+    release: str,
+    canary: str,
+    request: Callable[[Problem], str],
+) -> None:
+    """A static item is asked once, although it serves every form."""
+    name = "evalrefresh_" + re.sub(r"\W", "_", release, flags=re.ASCII)
+    rows: dict[str, Json] = {}
+    for item in items:
+        rows.setdefault(item.id, item_row(item, canary) | {"request": request(item.problem)})
+    sources = resources.files(__package__) / "task_files"
+    with new_folder(path) as folder:
+        (folder / "items.jsonl").write_bytes(json_lines(rows.values()))
+        for target, source in (_FILES[harness] | {"marking.py": "marking.py"}).items():
+            text = (sources / source).read_text(encoding="utf-8")
+            (folder / target).write_text(text.replace("evalrefresh_RELEASE", name), "utf-8")

@@ -1,0 +1,40 @@
+"""What every reader of results gives."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from evalrefresh.core.types import Outcome
+
+ITEM_ID = re.compile(r"[0-9a-f]{16}")
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Result:
+    """One sample of one model on one item. A failed one has neither reply nor verdict."""
+
+    where: str
+    """Such as `results.csv row 14`."""
+    item: str | None = None
+    template: str | None = None
+    form: str | None = None
+    question: str | None = None
+    choices: tuple[str, ...] = ()
+    """The options as the harness had them. A letter in the reply refers to this order."""
+    model: str | None = None
+    sample: int = 0
+    reply: str | None = None
+    correct: bool | None = None
+    """The harness's own verdict. Partial credit is none."""
+    outcome: Outcome = "answered"
+
+
+@dataclass(frozen=True)
+class Results:
+    """What one file or folder holds."""
+
+    format: str
+    model: str | None
+    """As the log names it. None where it names none, or several."""
+    rows: list[Result] = field(repr=False)
+    warnings: Sequence[str] = ()
