@@ -1,0 +1,59 @@
+"""What a scan reports. None of it holds an item's or a corpus's text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from evalrefresh.core.types import Json
+
+
+class Place(NamedTuple):
+    """Characters `start` to `end` of a field, such as `messages[0].content`.
+
+    Without a field, they are counted through the whole document.
+    """
+
+    field: str | None
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Match:
+    """One item in one document."""
+
+    item: str
+    """A target's id, or for the method `canary`, the canary."""
+    file: str
+    row: int
+    method: str
+    coverage: float
+    has_answer: bool
+    places: tuple[Place, ...] = ()
+
+    def as_json(self) -> Json:
+        return vars(self) | {"places": [place._asdict() for place in self.places]}
+
+
+@dataclass(frozen=True)
+class Scan:
+    matches: list[Match]
+    """By file, in the order given, then by row and item."""
+    complete: bool
+    """Whether all was read. If not, an item without a match is not known to be clean."""
+    problems: list[str]
+    files: int
+    documents: int
+    bytes: int
+    skipped: int = 0
+    """Files that hold no text, such as images."""
+
+
+class Journal(Protocol):
+    """Where finished shards are kept, so that an interrupted scan can carry on."""
+
+    def add(self, content: Json) -> None: ...
+
+    def __iter__(self) -> Iterator[Json]: ...
+
+    def clear(self) -> None: ...
