@@ -1,1 +1,25 @@
-"""Probes for format leakage, distance from the original, and membership. Internal."""
+"""Probes for format leakage, distance from the original, and membership. Internal.
+
+They choose what to ask and judge what came back. None reads a file or calls a model.
+"""
+
+from evalrefresh.probes.cues import Cue, find_cues
+from evalrefresh.probes.distances import DISTANCES, distance, reworded
+from evalrefresh.probes.formats import FormatEffect, Probe, format_leakage, format_probes
+from evalrefresh.probes.members import Membership, Passage, membership, membership_texts
+
+__all__ = [
+    "DISTANCES",
+    "Cue",
+    "FormatEffect",
+    "Membership",
+    "Passage",
+    "Probe",
+    "distance",
+    "find_cues",
+    "format_leakage",
+    "format_probes",
+    "membership",
+    "membership_texts",
+    "reworded",
+]

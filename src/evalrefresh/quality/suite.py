@@ -14,6 +14,8 @@ class CheckResult:
     ok: bool
     templates: list[str]
     """Those with an item that failed, where the check is of single items."""
+    blocking: bool = True
+    """Whether failing it stops the candidate. If not, it is a warning."""
 
 
 def _expectations(candidate: Release, expected: Expected) -> dict[str, list[Any]]:

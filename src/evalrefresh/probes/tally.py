@@ -1,0 +1,44 @@
+"""Whether guesses beat chance, where they differ in their odds and come in clusters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+ALPHA = 0.05
+Floats = NDArray[np.float64]
+
+
+def beyond_chance(credit: Floats, chance: Floats, most: Floats, clusters: Sequence[int]) -> float:
+    """One-sided p of the total `credit`, if each guess earns `most` or nothing by luck alone.
+
+    A cluster's guesses are taken to rise and fall together, which is the worst case. The tail is
+    that of the binomial with the same mean, variance and range: exact where guesses are alike.
+    """
+    spread = np.sqrt(np.clip(chance * (most - chance), 0, None))
+    open_ = spread > 1e-9  # A guess among all the options earns the same wherever the key is.
+    total = credit[open_].sum()
+    if total <= 0:
+        return 1.0
+    reach = most[open_].sum()
+    rate = chance[open_].sum() / reach
+    unit = (np.bincount(clusters, spread) ** 2).sum() / (reach * rate * (1 - rate))
+    return float(special.betainc(total / unit, (reach - total) / unit + 1, rate))
+
+
+def share_interval(share: float, count: float, alpha: float = ALPHA) -> tuple[float, float]:
+    """Clopper and Pearson's interval, for counts that need not be whole."""
+    hits, misses = share * count, (1 - share) * count
+    low = special.betaincinv(hits, misses + 1, alpha / 2) if hits > 0 else 0.0
+    high = special.betaincinv(hits + 1, misses, 1 - alpha / 2) if misses > 0 else 1.0
+    return float(low), float(high)
+
+
+def holm(ps):  # type: ignore[no-untyped-def]
+    order = np.argsort(ps)
+    out = np.empty(len(ps))
+    out[order] = np.minimum(
+        np.maximum.accumulate(np.array(ps)[order] * np.arange(len(ps), 0, -1)), 1
+    )
+    return out.tolist()
