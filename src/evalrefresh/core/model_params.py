@@ -1,18 +1,32 @@
 """The settings of each model back end."""
 
-from typing import Annotated, Literal
+import json
+import re
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from typing import Annotated, Any, ClassVar, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from evalrefresh.core.section import Section, Share, in_any_case
+from evalrefresh.core.yamlfile import Plain
 
 Count = Annotated[int, Field(ge=1)]
+Name = Annotated[str, Field(min_length=1)]
+Temperature = Annotated[float, Field(ge=0, le=2)]
 OURS = "local"
 """As a `provider`: nothing that the model is shown leaves our own machines."""
 
 
 class Sampled(Section):
     samples: Annotated[int, Field(ge=1, le=1000)] = 1
+
+    @model_validator(mode="after")
+    def _samples_can_differ(self) -> Self:
+        if self.samples > 1 and getattr(self, "temperature", None) == 0:
+            raise ValueError('at temperature 0 all "samples" are alike. Set "temperature" above 0')
+        return self
 
 
 class LocalParams(Sampled):
@@ -23,6 +37,138 @@ class LocalParams(Sampled):
     choices: Literal["text", "letter"] = "text"
     max_tokens: Count = 256
     batch_size: Count = 48
+    prompts: Literal["plain", "chat"] = "plain"
+    temperature: Temperature = 0.0
+
+
+class Limits(Section):
+    """How calls are paced and capped. None of it decides a reply."""
+
+    concurrency: Annotated[int, Field(ge=1, le=512)] = 8
+    requests_per_minute: Annotated[float, Field(gt=0)] | None = None
+    timeout: Annotated[float, Field(gt=0)] = 300
+    retries: Annotated[int, Field(ge=0, le=20)] = 4
+    max_calls: Count | None = None
+    max_total_tokens: Count | None = None
+
+
+class CalledParams(Sampled, Limits):
+    revision: str | None = None
+    provider: Name | None = None
+    max_tokens: Count = 4096
+
+
+class EndpointParams(CalledParams):
+    HOME: ClassVar[str]
+    """The provider's own host: the only one that gets `HOME_KEY` without being told to."""
+    HOME_KEY: ClassVar[str]
+
+    model: Name
+    base_url: str
+    api_key_env: str | None = None
+    system: str | None = None
+    temperature: Temperature | None = None
+    top_p: Share | None = None
+    reasoning_effort: Name | None = None
+    extra_body: dict[str, Any] = {}
+
+    @property
+    def host(self) -> str:
+        return (urlsplit(self.base_url).hostname or "").removesuffix(".")
+
+    @property
+    def loopback(self) -> bool:
+        address = _address(self.host)
+        return address.is_loopback if address else self.host == "localhost"
+
+    @property
+    def key_variable(self) -> str | None:
+        at_home = self.host == self.HOME and self.base_url.startswith("https:")
+        return self.api_key_env or (self.HOME_KEY if at_home else None)
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str) -> str:
+        # Narrower than the standard, so that no two parsers can find different hosts in it.
+        host = r"[\w-]+(?:\.[\w-]+)*\.?|\[[0-9a-f:.]+\]"
+        found = re.fullmatch(rf"(?ai)(https?://(?:{host})(?::\d+)?)(/[\w./~%:+=-]*)?", url.strip())
+        if not found or urlsplit(found[1]).port == 0:
+            raise ValueError(
+                'should be like "http://localhost:8000/v1", with no user, password or query. '
+                'A key goes in the variable that "api_key_env" names'
+            )
+        return found[1].lower() + (found[2] or "").rstrip("/")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _not_the_key_itself(cls, name: str) -> str:
+        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError("should name an environment variable, in capitals, not hold the key")
+        return name
+
+    @field_validator("extra_body")
+    @classmethod
+    def _only_extras(cls, body: dict[str, Any]) -> Any:
+        ours = {"messages", "stream", "n", "max_completion_tokens", *cls.model_fields}
+        if taken := sorted(body.keys() & ours - {"provider"}):
+            raise ValueError(f'may not set "{taken[0]}", which has a setting or is fixed')
+        return _typed(body)
+
+    @model_validator(mode="after")
+    def _key_stays_secret(self) -> Self:
+        if address := _address(self.host):
+            nearby = address.is_private
+        else:
+            nearby = "." not in self.host or self.host.endswith((".local", ".internal"))
+        if self.api_key_env and self.base_url.startswith("http:") and not nearby:
+            raise ValueError('plain http would show the key to others. Use https in "base_url"')
+        return self
+
+
+class OpenAIParams(EndpointParams):
+    HOME, HOME_KEY = "api.openai.com", "OPENAI_API_KEY"
+
+    backend: Literal["openai"]
+    base_url: str = "https://api.openai.com/v1"
+    seed: int | None = None
+
+
+class AnthropicParams(EndpointParams):
+    HOME, HOME_KEY = "api.anthropic.com", "ANTHROPIC_API_KEY"
+
+    backend: Literal["anthropic"]
+    base_url: str = "https://api.anthropic.com"
+
+
+class ApplicationParams(CalledParams):
+    """A team's own program. It has to name its `provider`: we cannot see where it sends items."""
+
+    provider: Name
+    concurrency: Annotated[int, Field(ge=1, le=512)] = 1
+
+
+class CommandParams(ApplicationParams):
+    backend: Literal["command"]
+    command: Annotated[list[str], Field(min_length=1)]
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _no_shell(cls, command: Any) -> Any:
+        if isinstance(command, str):
+            raise ValueError("should be a list, such as [python, app.py]: no shell splits it")
+        return command
+
+
+class PythonParams(ApplicationParams):
+    backend: Literal["python"]
+    function: str
+
+    @field_validator("function")
+    @classmethod
+    def _importable_name(cls, function: str) -> str:
+        if not re.fullmatch(r"\w+(\.\w+)*:\w+(\.\w+)*", function):
+            raise ValueError('should be like "package.module:function"')
+        return function
 
 
 class SimulatedParams(Sampled):
@@ -41,7 +187,33 @@ class ExternalParams(Section):
 
 
 ModelParams = Annotated[
-    LocalParams | SimulatedParams | ExternalParams,
+    LocalParams
+    | OpenAIParams
+    | AnthropicParams
+    | CommandParams
+    | PythonParams
+    | SimulatedParams
+    | ExternalParams,
     Field(discriminator="backend"),
     BeforeValidator(in_any_case),
 ]
+
+
+def _address(host: str) -> IPv4Address | IPv6Address | None:
+    try:
+        return ip_address(host)
+    except ValueError:
+        return None
+
+
+def _typed(value: Any) -> Any:
+    """Our YAML keeps scalars as text, but a server tells 20 and false from "20" and "false"."""
+    if isinstance(value, dict):
+        return {key: _typed(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_typed, value))
+    if isinstance(value, Plain):
+        with suppress(ValueError):
+            return json.loads(value.lower())
+        return str(value)
+    return value

@@ -5,16 +5,24 @@ from pathlib import Path
 from typing import Any
 
 from evalrefresh.core.model_params import ModelParams
+from evalrefresh.models.anthropic_endpoint import AnthropicModel
+from evalrefresh.models.application import CommandModel, PythonModel
 from evalrefresh.models.external import ExternalModel
 from evalrefresh.models.local import LocalModel
 from evalrefresh.models.model import Ask, Destination, Model, Usage
+from evalrefresh.models.openai_endpoint import OpenAIModel
+from evalrefresh.models.prompts import CHAT_VERSION, request_for
 from evalrefresh.models.simulated import SimulatedModel
 
-__all__ = ["Ask", "Destination", "Model", "Usage", "open_model"]
+__all__ = ["CHAT_VERSION", "Ask", "Destination", "Model", "Usage", "open_model", "request_for"]
 
 _BACKENDS: dict[str, Callable[[str, Any, Path], Model]] = {
+    "anthropic": AnthropicModel,
+    "command": CommandModel,
     "external": ExternalModel,
     "local": LocalModel,
+    "openai": OpenAIModel,
+    "python": PythonModel,
     "simulated": SimulatedModel,
 }
 

@@ -40,7 +40,9 @@ class LocalModel:
     def settings(self) -> Json:
         from evalrefresh.models.engine import pick_dtype
 
-        settings = self._params.model_dump(exclude={"batch_size", "samples"})
+        settings = self._params.model_dump(
+            exclude={"batch_size", "samples", "prompts", "temperature"}
+        )
         return settings | {
             "model": self._folder.name if self._folder else self._params.model,
             "revision": self._revision(),

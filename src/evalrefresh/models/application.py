@@ -1,0 +1,197 @@
+"""A team's own application, as a command or a Python function. Either runs in child processes."""
+
+import asyncio
+import json
+import os
+import shutil
+import signal
+import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import cached_property, partial
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.model_params import ApplicationParams, CommandParams, PythonParams
+from evalrefresh.core.types import Json, Outcome, Reply, digest
+from evalrefresh.models.called import CalledModel
+from evalrefresh.models.dispatch import Call, Failure, Send
+from evalrefresh.models.model import Destination
+from evalrefresh.models.prompts import CHAT_VERSION
+
+MAX_REPLY_BYTES = 4_000_000
+_EXITS: dict[int, Outcome] = {0: "answered", 201: "refused", 202: "truncated"}
+"""Statuses that no shell, signal or common tool gives: a crash must not pass for a refusal."""
+_SCRIPTS = {".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".jar"}
+_TOO_LONG = f"a reply of over {MAX_REPLY_BYTES // 10**6} MB"
+
+
+class _Application(CalledModel):
+    def __init__(self, name: str, params: ApplicationParams, root: Path) -> None:
+        super().__init__(name, params)
+        self._root, self._revision = root, params.revision
+        self.destination = Destination(provider=params.provider)
+
+    def _settings(self, backend: str, entry: Sequence[str], files: Sequence[Path]) -> Json:
+        # Only a digest of the arguments, since they may hold a secret.
+        code = digest([entry, [file.read_bytes().hex() for file in files]])[:20]
+        settings = {"backend": backend, "model": self._name, "code": code, "prompt": CHAT_VERSION}
+        return settings | {"revision": self._revision or code}
+
+    @asynccontextmanager
+    async def _child(self, command: Sequence[str]) -> AsyncIterator[Process]:
+        """A process that ends with the block, together with all that it started."""
+        try:
+            child = await asyncio.create_subprocess_exec(
+                *command,
+                cwd=self._root,
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=DEVNULL,  # It might quote the item.
+                start_new_session=True,
+                limit=MAX_REPLY_BYTES,
+            )
+        except OSError as error:
+            raise InputError(
+                f'The model "{self._name}" cannot start {command[0]}: {error.strerror}. '
+                "Check that it runs in the workspace's folder."
+            ) from None
+        try:
+            yield child
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            # asyncio has no public way to let go of pipes that are full, or held by a grandchild.
+            for descriptor in (0, 1):
+                child._transport.get_pipe_transport(descriptor).close()  # type: ignore[attr-defined]
+            await child.wait()
+
+
+class CommandModel(_Application):
+    def __init__(self, name: str, params: CommandParams, root: Path) -> None:
+        super().__init__(name, params, root)
+        self._command = params.command
+
+    @cached_property
+    def settings(self) -> Json:
+        # Not every file that it names: a log would change with each run.
+        program, *arguments = self._command
+        scripts = [argument for argument in arguments if Path(argument).suffix in _SCRIPTS]
+        if "/" in program and not Path(program).name.startswith("python"):
+            scripts.append(program)
+        files = [self._root / script for script in scripts if os.path.isfile(self._root / script)]  # noqa: PTH113  It takes any text.
+        return self._settings("command", self._command, files)
+
+    def check(self) -> None:
+        program = self._command[0]
+        if not shutil.which(self._root / program if "/" in program else program):
+            raise InputError(
+                f'The model "{self._name}" runs {program}, which is not found or not executable. '
+                'Check its "command" in params.yaml. A program in the workspace starts with "./".'
+            )
+
+    @asynccontextmanager
+    async def _connect(self) -> AsyncIterator[Send]:
+        yield self._send
+
+    async def _send(self, call: Call) -> Reply:
+        async with self._child(self._command) as child:
+            assert child.stdin and child.stdout
+            child.stdin.write(call.text.encode())
+            child.stdin.close()
+            try:
+                await child.stdout.readexactly(MAX_REPLY_BYTES + 1)
+            except asyncio.IncompleteReadError as end:
+                output = end.partial
+            else:
+                raise Failure(_TOO_LONG, retries=1)
+            status = await child.wait()
+        if status not in _EXITS:
+            raise Failure(f"exit status {status}" if status > 0 else f"signal {-status}", retries=1)
+        return Reply(output.decode(errors="replace"), _EXITS[status])
+
+
+class _Returned(BaseModel, extra="forbid"):
+    text: str = ""
+    outcome: Literal["answered", "truncated", "refused"] = "answered"
+    tokens: NonNegativeInt | None = None
+
+
+class PythonModel(_Application):
+    """Not called in this process, where it could not be timed out and might print an item."""
+
+    def __init__(self, name: str, params: PythonParams, root: Path) -> None:
+        super().__init__(name, params, root)
+        self._function = params.function
+
+    @cached_property
+    def settings(self) -> Json:
+        return self._settings("python", [self._function], self._sources())
+
+    def check(self) -> None:
+        pass
+
+    def _sources(self) -> list[Path]:
+        """The function's module, found without running it. Nothing if only an import finds it."""
+        places, origin = [str(self._root), *sys.path], None
+        for part in self._function.partition(":")[0].split("."):
+            if not (spec := PathFinder.find_spec(part, places)):
+                return []
+            places, origin = list(spec.submodule_search_locations or ()), spec.origin
+        return [Path(origin)] if origin else []
+
+    @asynccontextmanager
+    async def _connect(self) -> AsyncIterator[Send]:
+        idle: list[tuple[Process, AsyncExitStack]] = []
+        try:
+            yield partial(self._send, idle)
+        finally:
+            await asyncio.gather(*(ending.aclose() for _, ending in idle))
+
+    async def _send(self, idle: list[tuple[Process, AsyncExitStack]], call: Call) -> Reply:
+        """Use an idle worker, or start one. It is kept unless the call breaks it."""
+        async with AsyncExitStack() as stack:
+            if idle:
+                worker, ending = idle.pop()
+                stack.push_async_exit(ending)
+            else:
+                worker = await self._start(stack)
+            assert worker.stdin
+            worker.stdin.write(json.dumps(call.text).encode() + b"\n")
+            message = await _next_message(worker)
+            idle.append((worker, stack.pop_all()))
+        if "raised" in message:
+            raise Failure(f"{message['raised']} in the function", retries=1)
+        returned = message["returned"]
+        try:
+            fields = {"text": returned} if isinstance(returned, str) else returned
+            return Reply(**dict(_Returned.model_validate(fields)))
+        except ValidationError:
+            raise Failure("a result that is neither text nor a reply", retries=1) from None
+
+    async def _start(self, stack: AsyncExitStack) -> Process:
+        script = str(Path(__file__).with_name("worker.py"))
+        # -P keeps the script's folder off the path, where it would hide the user's modules.
+        command = [sys.executable, "-P", "-B", script, self._function]
+        worker = await stack.enter_async_context(self._child(command))
+        if fault := (await _next_message(worker)).get("raised"):
+            raise InputError(
+                f'The model "{self._name}" cannot import {self._function} from the workspace\'s '
+                f'folder ({fault}). Mend that, or its "function" in params.yaml.'
+            )
+        return worker
+
+
+async def _next_message(worker: Process) -> Json:
+    assert worker.stdout
+    try:
+        return dict(json.loads(await worker.stdout.readuntil()))
+    except asyncio.IncompleteReadError:
+        raise Failure("an exit in the function", retries=1) from None
+    except asyncio.LimitOverrunError:
+        raise Failure(_TOO_LONG, retries=1) from None

@@ -1,0 +1,182 @@
+"""What the HTTP back ends share: where items and keys may go, and what a server's errors mean."""
+
+import logging
+import os
+import re
+import time
+from collections.abc import Awaitable
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.model_params import EndpointParams, Limits
+from evalrefresh.core.types import Json, Outcome, Reply
+from evalrefresh.models.called import CalledModel
+from evalrefresh.models.dispatch import Failure
+from evalrefresh.models.model import Destination
+from evalrefresh.models.prompts import CHAT_VERSION
+
+if TYPE_CHECKING:
+    import httpx2
+
+_Params = TypeVar("_Params", bound=EndpointParams)
+_Body = TypeVar("_Body", bound=BaseModel)
+
+NO_KEY = "none"
+"""The SDKs insist on a key, and look for the user's own if they are given none."""
+_HARMLESS_HEADERS = re.compile(
+    r"host|accept.*|connection|content-.*|user-agent|anthropic-version|x-stainless-.*"
+)
+_OPTIONS = ("temperature", "top_p", "seed", "effort", "max_tokens", "max_completion_tokens")
+
+
+class Block(BaseModel):
+    """A part of a reply. Those that hold thinking have another type."""
+
+    type: str
+    text: str = ""
+
+
+class Rejected(Failure):
+    """An HTTP error. `said` is for matching only: it may quote the item."""
+
+    status: int
+    said: str
+
+
+class EndpointModel(CalledModel, Generic[_Params]):
+    def __init__(self, name: str, params: _Params, root: Path) -> None:
+        super().__init__(name, params, params.system or "")
+        self._params = params
+        self.destination = Destination(None if params.loopback else params.host, params.provider)
+
+    @property
+    def settings(self) -> Json:
+        # What is unset is left out, so that a further option does not void stored attempts.
+        idle = {*Limits.model_fields, "samples", "provider", "api_key_env"}
+        settings = self._params.model_dump(exclude=idle, exclude_none=True)
+        return settings | {"prompt": CHAT_VERSION}
+
+    def check(self) -> None:
+        self._key()
+
+    def _key(self) -> str:
+        if not (variable := self._params.key_variable):
+            return NO_KEY
+        key = os.environ.get(variable, "").strip()
+        if not re.fullmatch(r"[!-~]+", key):
+            fault = "holds a space or a character that no key has" if key else "is not set"
+            raise InputError(
+                f'The model "{self._name}" takes its key from the environment variable {variable}, '
+                f'which {fault}. Set it, or name another as "api_key_env" in params.yaml.'
+            )
+        return key
+
+    def _client_options(self, credentials: dict[str, str]) -> Json:
+        """For either SDK, once it is imported. Retries and time-outs are the dispatcher's."""
+        import httpx2
+
+        async def vet_headers(request: httpx2.Request) -> None:
+            # The SDKs add headers from the environment, which are meant for the provider alone.
+            if self._params.host != self._params.HOME:
+                for name in list(request.headers):
+                    if not _HARMLESS_HEADERS.fullmatch(name):
+                        del request.headers[name]
+            if self._params.key_variable:
+                request.headers.update(credentials)
+
+        # At DEBUG, which OPENAI_LOG or ANTHROPIC_LOG can set, whole requests are logged.
+        logging.getLogger(self._params.model_dump()["backend"]).setLevel(logging.WARNING)
+        logging.getLogger("httpx2").setLevel(logging.WARNING)
+        pool = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
+        client = httpx2.AsyncClient(
+            # With a transport of its own, a client ignores the environment's proxies.
+            transport=httpx2.AsyncHTTPTransport(limits=pool) if self._params.loopback else None,
+            limits=pool,
+            follow_redirects=False,
+            event_hooks={"request": [vet_headers]},
+        )
+        return {
+            "base_url": self._params.base_url,
+            "api_key": self._key(),
+            "http_client": client,
+            "max_retries": 0,
+            "timeout": httpx2.Timeout(None, connect=15),
+        }
+
+    async def _receive(self, sdk: Any, request: Awaitable[Any], shape: type[_Body]) -> _Body:
+        """The body of a raw response. The SDKs' own parsing lets anything through."""
+        import httpx2
+
+        try:
+            return shape.model_validate_json((await request).http_response.content)
+        except ValidationError:
+            raise Failure("a malformed reply") from None
+        except sdk.APIStatusError as error:
+            raise _rejected(error.response) from None
+        except (sdk.APIError, httpx2.HTTPError) as error:
+            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+                raise Failure("no connection", free=True) from None
+            raise Failure("a broken connection") from None
+
+    def _stop_if_hopeless(self, rejected: Rejected) -> None:
+        """Raise an `InputError` for an error that every other call would get too."""
+        variable = self._params.key_variable
+        if rejected.status in (401, 403) and variable:
+            advice = f"Check that the key in {variable} is right, and may use this model."
+        elif rejected.status in (401, 403):
+            advice = 'If it needs a key, name its variable as "api_key_env" in params.yaml.'
+        elif rejected.status in (404, 405):
+            advice = 'Check its "model" and "base_url" in params.yaml.'
+        elif rejected.status < 400:
+            advice = 'Redirects are not followed. Put the final address in "base_url".'
+        elif rejected.status == 402 or '"insufficient_quota"' in rejected.said:
+            advice = "The account is out of credit. Add some, and run the command again."
+        else:
+            return
+        raise InputError(
+            f'The model "{self._name}" got HTTP {rejected.status} from {self._params.base_url}. '
+            + advice
+        ) from None
+
+
+def text_of(content: str | list[Block] | None) -> str | None:
+    if not isinstance(content, list):
+        return content
+    texts = [block.text for block in content if block.type == "text"]
+    return "".join(texts) if texts else None
+
+
+def reply_from(text: str | None, outcome: Outcome | None, tokens: int, model: str | None) -> Reply:
+    """`outcome` is None where the server's reason for stopping is not one that we know."""
+    if outcome is None:
+        raise Failure("a reply that was broken off")
+    if text is None and outcome == "answered":
+        raise Failure("a reply with no content")
+    # The ledger shows it, so it has to look like a name.
+    named = model if re.fullmatch(r"[\w./:@+-]{1,200}", model or "") else None
+    return Reply(text or "", outcome, tokens=tokens or None, served_by=named)
+
+
+def _rejected(response: "httpx2.Response") -> Rejected:
+    status, said = response.status_code, response.text
+    if status in (408, 409, 429) or status >= 500:
+        rejected = Rejected(f"HTTP {status}", wait=_retry_after(response.headers), free=True)
+    else:
+        about = next((f" about {option}" for option in _OPTIONS if option in said), "")
+        rejected = Rejected(f"HTTP {status}{about}", retries=0, free=True)
+    rejected.status, rejected.said = status, said
+    return rejected
+
+
+def _retry_after(headers: "httpx2.Headers") -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
+            return float(headers[name]) * unit
+    with suppress(ValueError):
+        return parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time()
+    return None
