@@ -1,5 +1,94 @@
 """The command that looks for cues in multiple-choice options."""
 
+from typing import Annotated, Any
+
 import typer
+from typer import Argument, Option
+
+from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
+from evalrefresh.importing.layout import Kind, Layout, Spelling
 
 app = typer.Typer()
+
+Name = str | None
+
+
+def _column(what: str) -> Any:
+    return Option(metavar="COLUMN", help=f"The column of {what}.")
+
+
+@app.command()
+def cues(
+    file: Annotated[str, Argument(metavar="FILE", help="Anything that `import` reads.")],
+    question: Annotated[Name, _column("questions")] = None,
+    context: Annotated[Name, _column("passages that go before the questions")] = None,
+    answer: Annotated[Name, _column("keys")] = None,
+    choices: Annotated[Name, _column("option lists, or several columns as A,B,C,D")] = None,
+    wrong: Annotated[Name, _column("wrong options beside the answer, or several columns")] = None,
+    no_header: Annotated[bool, Option("--no-header", help="The first row is an item.")] = False,
+    kind: Annotated[Kind | None, Option(help="The kind of every item.")] = None,
+    key: Annotated[Spelling | None, Option(help="How keys name the right option.")] = None,
+    part: Annotated[
+        Name, Option("--sheet", "--split", metavar="NAME", help="The sheet or split to read.")
+    ] = None,
+    config: Annotated[Name, Option(metavar="NAME", help="The dataset's configuration.")] = None,
+    delimiter: Annotated[Name, Option(metavar="CHAR", help="What separates cells.")] = None,
+    encoding: Annotated[Name, Option(metavar="NAME", help="If the text is not UTF-8.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find what gives keys away in multiple-choice items. Needs no workspace and no model.
+
+    Scores guesses such as "the longest option" or "always the first" against chance.
+    """
+    named = {
+        "question": question,
+        "context": context,
+        "answer": answer,
+        "choices": choices,
+        "wrong": wrong,
+    }
+    layout = Layout(
+        {role: name for role, name in named.items() if name is not None},
+        header=not no_header,
+        kind=kind,
+        key=key,
+        part=part,
+        config=config,
+        delimiter=delimiter,
+        encoding=encoding or Layout.encoding,
+    )
+
+    def work() -> Result:
+        from evalrefresh.steps.cues import cues_in_file
+
+        return cues_in_file(file, layout)
+
+    conclude(work, as_json, _show)
+
+
+def _show(result: Result) -> str:
+    found = result["cues"]
+    rows = [["cue", "accuracy", "95% interval", "chance", "p", ""]]
+    rows += [_row(name, cue) for name, cue in found.items() if cue["items"]]
+    flagged = [name for name, cue in found.items() if cue["flagged"]]
+    verdict = f"Flagged: {', '.join(flagged)}." if flagged else "No cue is shown to beat chance."
+    lines = [table(rows), f"{counted(result['items'], 'multiple-choice item')}. {verdict}"]
+    if absent := [name for name, cue in found.items() if not cue["items"]]:
+        lines.append(f"In no item: {', '.join(absent)}.")
+    if result["other_kinds"]:
+        lines.append(f"Left out {counted(result['other_kinds'], 'item')} of other kinds.")
+    if problems := result["problems"]:
+        lines.append(f"Left out {counted(len(problems), 'row')}. The first: {problems[0]}")
+    return "\n".join([*lines, *(f"Warning: {warning}" for warning in result["warnings"])])
+
+
+def _row(name: str, cue: Result) -> list[str]:
+    blamed = f", most in {some(list(cue['blamed']), 3)}" if cue["blamed"] else ""
+    return [
+        f"{name} ({cue['position']})" if cue["position"] else name,
+        f"{cue['accuracy']:.1%}",
+        f"{cue['low']:.1%} to {cue['high']:.1%}",
+        f"{cue['chance']:.1%}",
+        "<0.001" if cue["p"] < 0.001 else f"{cue['p']:.3f}",
+        f"flagged{blamed}" if cue["flagged"] else "",
+    ]

@@ -9,7 +9,14 @@ import numpy as np
 
 from evalrefresh.core.types import Problem
 from evalrefresh.probes.guesses import GUESSES, Guess, at_position
-from evalrefresh.probes.tally import ALPHA, beyond_chance, holm, share_interval
+from evalrefresh.probes.tally import (
+    ALPHA,
+    Floats,
+    beyond_chance,
+    holm,
+    lucky_variance,
+    share_interval,
+)
 
 MOST_BLAMED = 10
 
@@ -67,7 +74,7 @@ class _Items:
         self._names = list(sizes)
         numbers = {name: number for number, name in enumerate(sizes)}
         self._clusters = [numbers[name] for name in clusters]
-        self._worth = len(problems) ** 2 / sum(size**2 for size in sizes.values())
+        self._sizes = np.array(list(sizes.values()))
         self._keys = [problem.choices.index(problem.answer) for problem in problems]
         self._chance = 1 / np.array([len(problem.choices) for problem in problems])
 
@@ -86,12 +93,23 @@ class _Items:
         return Cue(
             accuracy,
             float(self._chance.mean()),
-            *share_interval(accuracy, self._worth, ALPHA / among),
+            *share_interval(accuracy, self._worth(credit, most), ALPHA / among),
             p=min(among * beyond_chance(credit, self._chance, most, self._clusters), 1.0),
             flagged=False,
             items=int((most > self._chance).sum()),
             blamed=tuple(self._names[number] for number in worst if gains[number] > 0),
         )
+
+    def _worth(self, credit: Floats, most: Floats) -> float:
+        """How many independent items, each right or wrong, would give an accuracy as steady.
+
+        Ties earn a part, which steadies it. It is never taken for steadier than luck would be.
+        """
+        accuracy, count = credit.mean(), len(credit)
+        seen = (np.bincount(self._clusters, credit - accuracy) ** 2).sum()
+        variance = max(seen, lucky_variance(self._chance, most, self._clusters), 1.0)
+        least = count**2 / (self._sizes**2).sum()
+        return float(max(accuracy * (1 - accuracy) * count**2 / variance, least))
 
     def best_position(self) -> Cue:
         counts = {len(problem.choices) for problem in self._problems}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 from scipy import stats
@@ -33,21 +34,36 @@ class Membership:
     flagged: bool
 
 
-def _text(item: Item) -> str:
-    return "\n".join([item.problem.question, *item.problem.choices])
-
-
 def membership_texts(
     originals: Sequence[Item], variants: Sequence[Item], *, most: int
 ) -> list[Passage]:
-    """For at most `most` templates, the original and then up to two of its variants."""
+    """For at most `most` templates, the original and then up to two variants that read otherwise.
+
+    Score each passage's `text`, in this order.
+    """
     public = {item.template: item for item in originals}
-    fresh = (v for v in variants if v.template in public and _text(v) != _text(public[v.template]))
-    return [
-        Passage(item, not at, _text(item))
-        for own in by_template(fresh)[:most]
-        for at, item in enumerate([public[own[0].template], *own[:VARIANTS]])
-    ]
+    own = by_template(item for item in variants if item.template in public)
+    found = filter(None, (_passages(public[items[0].template], items) for items in own))
+    return [passage for passages in islice(found, most) for passage in passages]
+
+
+def _passages(original: Item, variants: Sequence[Item]) -> list[Passage]:
+    """Options are laid out in too many ways to match a leak, so they are a last resort."""
+    for show in (_question, _with_options):
+        texts = {show(item): item for item in (*variants, original)}
+        first = Passage(texts.pop(show(original)), True, show(original))
+        if others := [Passage(item, False, text) for text, item in texts.items()]:
+            return [first, *others[:VARIANTS]]
+    return []
+
+
+def _question(item: Item) -> str:
+    return item.problem.question
+
+
+def _with_options(item: Item) -> str:
+    options = (f"{letter}. {option}" for letter, option in item.problem.lettered.items())
+    return "\n".join([item.problem.question, *options])
 
 
 def membership(

@@ -10,20 +10,25 @@ ALPHA = 0.05
 Floats = NDArray[np.float64]
 
 
-def beyond_chance(credit: Floats, chance: Floats, most: Floats, clusters: Sequence[int]) -> float:
-    """One-sided p of the total `credit`, if each guess earns `most` or nothing by luck alone.
+def lucky_variance(chance: Floats, most: Floats, clusters: Sequence[int]) -> float:
+    """Of the total, if each guess earns `most` or nothing by luck alone, and `chance` on average.
 
-    A cluster's guesses are taken to rise and fall together, which is the worst case. The tail is
-    that of the binomial with the same mean, variance and range: exact where guesses are alike.
+    A cluster's guesses are taken to rise and fall together, which is the worst case.
     """
-    spread = np.sqrt(np.clip(chance * (most - chance), 0, None))
-    open_ = spread > 1e-9  # A guess among all the options earns the same wherever the key is.
-    total = credit[open_].sum()
+    return float((np.bincount(clusters, np.sqrt(chance * (most - chance))) ** 2).sum())
+
+
+def beyond_chance(credit: Floats, chance: Floats, most: Floats, clusters: Sequence[int]) -> float:
+    """The one-sided p of the total `credit` of such guesses.
+
+    It is the tail of the binomial with their mean, variance and range: exact where they are alike.
+    """
+    telling = most > chance  # A guess among all the options earns the same wherever the key is.
+    total, reach = credit[telling].sum(), most[telling].sum()
     if total <= 0:
         return 1.0
-    reach = most[open_].sum()
-    rate = chance[open_].sum() / reach
-    unit = (np.bincount(clusters, spread) ** 2).sum() / (reach * rate * (1 - rate))
+    rate = chance[telling].sum() / reach
+    unit = lucky_variance(chance, most, clusters) / (reach * rate * (1 - rate))
     return float(special.betainc(total / unit, (reach - total) / unit + 1, rate))
 
 

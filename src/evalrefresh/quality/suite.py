@@ -18,11 +18,14 @@ class CheckResult:
     """Whether failing it stops the candidate. If not, it is a warning."""
 
 
-def _expectations(candidate: Release, expected: Expected) -> dict[str, list[Any]]:
+def _none(column: str) -> Any:
     import great_expectations.expectations as gxe
 
-    def none(column: str) -> Any:
-        return gxe.ExpectColumnValuesToBeBetween(column=column, min_value=0, max_value=0)
+    return gxe.ExpectColumnValuesToBeBetween(column=column, min_value=0, max_value=0)
+
+
+def _expectations(candidate: Release, expected: Expected) -> dict[str, list[Any]]:
+    import great_expectations.expectations as gxe
 
     return {
         "schema": [
@@ -34,9 +37,9 @@ def _expectations(candidate: Release, expected: Expected) -> dict[str, list[Any]
         ],
         "unique ids": [gxe.ExpectColumnValuesToBeUnique(column="id")],
         "unique texts": [gxe.ExpectColumnValuesToBeUnique(column="identity")],
-        "no overlap with history": [none("repeats")],
-        "key among distinct options": [none("option_faults")],
-        "no unfilled slot": [none("unfilled_slots")],
+        "no overlap with history": [_none("repeats")],
+        "key among distinct options": [_none("option_faults")],
+        "no unfilled slot": [_none("unfilled_slots")],
         "every form complete": [
             gxe.ExpectColumnValuesToBeInSet(column="form", value_set=list(candidate.forms)),
             gxe.ExpectColumnValuesToBeInSet(column="template", value_set=list(candidate.templates)),
@@ -46,7 +49,7 @@ def _expectations(candidate: Release, expected: Expected) -> dict[str, list[Any]
         "skill mix": [
             gxe.ExpectColumnPairValuesToBeEqual(column_A="skill_count", column_B="skill_planned")
         ],
-        "key positions balanced": [none("key_crowding")],
+        "key positions balanced": [_none("key_crowding")],
     }
 
 
@@ -56,7 +59,9 @@ def run_checks(candidate: Release, expected: Expected) -> list[CheckResult]:
     import pandas as pd
 
     table = pd.DataFrame(describe(candidate, expected))
-    checks = _expectations(candidate, expected)
+    # No redraw removes a cue from an imported set, which must still be publishable.
+    advisory = {f"no cue: {cue}": [_none(f"cue_{cue}")] for cue in expected.cues}
+    checks = _expectations(candidate, expected) | advisory
     with warnings.catch_warnings(action="ignore"):
         context = gx.get_context(mode="ephemeral")
         context.variables.progress_bars = {"globally": False}
@@ -83,5 +88,6 @@ def run_checks(candidate: Release, expected: Expected) -> list[CheckResult]:
         own = [r for r in validation.results if r.expectation_config.meta["check"] == name]
         rows = [row for result in own for row in result.result.get("unexpected_index_list") or []]
         ok = sum(bool(result.success) for result in own) == len(expectations)
-        results.append(CheckResult(name, ok, sorted(set(table["template"][rows]))))
+        templates = sorted(set(table["template"][rows]))
+        results.append(CheckResult(name, ok, templates, blocking=name not in advisory))
     return results

@@ -7,7 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from evalrefresh.core.types import Item, Json, Problem, Release
 
@@ -23,6 +23,8 @@ class Expected:
     """Ids of the items carried over from the last release."""
     used: Collection[str]
     """Identities of all earlier items, and of the originals."""
+    cues: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """For each cue that was tried, the templates most to blame. Empty where it does not pay."""
 
 
 def describe(candidate: Release, expected: Expected) -> list[Json]:
@@ -50,6 +52,7 @@ def describe(candidate: Release, expected: Expected) -> list[Json]:
                 "skill_count": skills[item.form, item.skill],
                 "skill_planned": expected.skills.get(item.skill, 0),
                 "key_crowding": crowding.get(item.id, 0),
+                **{f"cue_{cue}": int(item.template in to) for cue, to in expected.cues.items()},
             }
         )
     return rows
