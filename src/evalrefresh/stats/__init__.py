@@ -1,18 +1,70 @@
 """Statistics: arrays in, results out, no I/O. Internal.
 
-Every array has a row for each template and a column for each form, and holds shares from 0 to 1.
+Arrays hold shares from 0 to 1, with NaN for a missing result: `[templates, forms]` for one model,
+`[models, templates, forms]` for several. In a result, None is not measured.
 """
 
-from evalrefresh.stats.equivalence import Drift, Equivalence, compare_forms, compare_releases
-from evalrefresh.stats.estimates import Estimate, Scores, mean_score, original_gap
+from evalrefresh.stats.bridges import Scale
+from evalrefresh.stats.cells import Cells, Scores
+from evalrefresh.stats.change import Split, split_change
+from evalrefresh.stats.distance import DISTANCES, Gradient, gradient
+from evalrefresh.stats.equivalence import (
+    Drift,
+    Equivalence,
+    compare_forms,
+    compare_releases,
+    round_alpha,
+)
+from evalrefresh.stats.estimates import (
+    Difference,
+    Estimate,
+    mean_score,
+    original_gap,
+    paired_difference,
+    pass_at_k,
+)
+from evalrefresh.stats.gaps import exposure_gaps, leakage_gaps
+from evalrefresh.stats.linking import Linked, Linking, Step, link
+from evalrefresh.stats.multiple import holm
+from evalrefresh.stats.references import Gap
+from evalrefresh.stats.sittings import Sitting
+from evalrefresh.stats.slots import SlotEffect, slot_effects
+from evalrefresh.stats.subsets import SubsetEffect, subset_effect
+from evalrefresh.stats.uneven import Uneven, uneven_templates
 
 __all__ = [
+    "DISTANCES",
+    "Cells",
+    "Difference",
     "Drift",
     "Equivalence",
     "Estimate",
+    "Gap",
+    "Gradient",
+    "Linked",
+    "Linking",
+    "Scale",
     "Scores",
+    "Sitting",
+    "SlotEffect",
+    "Split",
+    "Step",
+    "SubsetEffect",
+    "Uneven",
     "compare_forms",
     "compare_releases",
+    "exposure_gaps",
+    "gradient",
+    "holm",
+    "leakage_gaps",
+    "link",
     "mean_score",
     "original_gap",
+    "paired_difference",
+    "pass_at_k",
+    "round_alpha",
+    "slot_effects",
+    "split_change",
+    "subset_effect",
+    "uneven_templates",
 ]

@@ -1,18 +1,25 @@
 """Whether forms, and one release and the next, are equally hard."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 from typing import Literal
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import optimize, special
 
-from evalrefresh.stats.estimates import Scores
+from evalrefresh.stats.cells import Cells, Scores, as_cells, ratio
+from evalrefresh.stats.estimates import FLOOR, template_means
+from evalrefresh.stats.layout import MIN_TEMPLATES, Layout, lay_out
 
 Verdict = Literal["equivalent", "different", "inconclusive"]
 Doubt = Literal["few-templates", "floor", "ceiling", "noise"]
 
-MIN_TEMPLATES = 10
-FLOOR = 0.05
+_SPENT = 0.8
+"""The share of alpha that the upper bound uses. Shares are not normal; the rest pays for that."""
+_FIRST_ROUND = 0.9
+_POWER = 0.8
+_GROWTH = 1.1 ** np.arange(1, 50)
+"""The multiples of today's evidence that advice considers, up to about 100."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,10 @@ class Equivalence:
     form_sd_upper: float | None = None
     doubt: Doubt | None = None
     """Why the verdict is inconclusive."""
+    more_templates: int | None = None
+    """How many more would probably decide it. None where no likely number would."""
+    more_models: int | None = None
+    """The same for models, instead of templates."""
 
 
 @dataclass(frozen=True)
@@ -35,47 +46,115 @@ class Drift:
     change: float | None = None
     low: float | None = None
     high: float | None = None
+    more_templates: int | None = None
 
 
-def compare_forms(scores: Scores, *, max_sd: float, alpha: float = 0.05) -> Equivalence:
+def round_alpha(round: int, rounds: int, alpha: float = 0.05) -> float:
+    """The error rate for the gate after `round` of at most `rounds` repairs. They sum to alpha.
+
+    Round 0 is the first gate. It gets most, since most candidates never need another.
+    """
+    if not 0 <= round <= rounds:
+        raise ValueError(f"Round {round} is not one of 0 to {rounds}.")
+    if not rounds:
+        return alpha
+    return alpha * ((1 - _FIRST_ROUND) / rounds if round else _FIRST_ROUND)
+
+
+def compare_forms(scores: Scores | Cells, *, max_sd: float, alpha: float = 0.05) -> Equivalence:
     """Bound the standard deviation of the forms' true scores, pairing by template.
 
-    In the two-way layout of templates by forms, the forms' F ratio follows a noncentral F whose
-    noncentrality is proportional to that variance. Inverting it gives one-sided bounds. A panel
-    that gets nearly everything right, or wrong, cannot tell forms apart, so it proves nothing.
+    Give each model's own scores, not their mean, where cells are missing or to get `more_models`.
+    A panel that gets nearly everything right, or wrong, cannot tell forms apart, so it proves
+    nothing.
     """
-    templates, forms = scores.shape
-    if templates < MIN_TEMPLATES or forms < 2:
-        return Equivalence("inconclusive", doubt="few-templates")
-    by_form, mean = scores.mean(axis=0), float(scores.mean())
-    observed = float(by_form.std(ddof=1))
-    residuals = scores - scores.mean(axis=1, keepdims=True) - by_form + mean
-    freedom = (forms - 1, (templates - 1) * (forms - 1))
-    noise = float(np.sqrt((residuals**2).sum() / freedom[1] / templates))
-    lower, upper = (_bound(observed, noise, freedom, share) for share in (1 - alpha, alpha))
-    # Forms that agree by luck drive the exact bound to 0. It may not fall below what was seen,
-    # the noise in one form's score, or one form being off in 3/n of templates without showing it.
-    upper = max(upper, observed, noise, 3 / templates / forms**0.5)
-    figures = (observed, min(lower, observed), upper)
+    cells = as_cells(scores)
+    if not (layout := lay_out(cells)):
+        lacking = MIN_TEMPLATES - len(np.unique(cells.template))
+        more = lacking if lacking > 0 else None
+        return Equivalence("inconclusive", doubt="few-templates", more_templates=more)
+    lower, upper = _bounds(layout, alpha)
+    figures = (layout.observed, lower, upper)
     if lower > max_sd:
         return Equivalence("different", *figures)
-    if not FLOOR <= mean <= 1 - FLOOR:
-        return Equivalence("inconclusive", *figures, "floor" if mean < FLOOR else "ceiling")
+    if not FLOOR <= layout.mean <= 1 - FLOOR:
+        return Equivalence("inconclusive", *figures, "floor" if layout.mean < FLOOR else "ceiling")
     if upper > max_sd:
-        return Equivalence("inconclusive", *figures, "noise")
+        return Equivalence("inconclusive", *figures, "noise", *_needed(layout, max_sd, alpha))
     return Equivalence("equivalent", *figures)
 
 
-def _bound(observed: float, noise: float, freedom: tuple[int, int], share: float) -> float:
-    """The true SD at which `share` of all draws would show a spread no larger than `observed`."""
-    if noise <= observed / 1000:  # No noise to speak of, and beyond the range of scipy's series.
+def _bounds(layout: Layout, alpha: float) -> tuple[float, float]:
+    lower, upper = _bound(layout, 1 - alpha), _bound(layout, _SPENT * alpha)
+    return min(lower, layout.observed), max(upper, _least_upper(layout))
+
+
+def _least_upper(layout: Layout) -> float:
+    """Forms that agree by luck drive the exact bound to 0, so it has a floor.
+
+    That is what was seen, the noise in one form's score, or one form being off in 3/n of
+    templates without showing it.
+    """
+    unseen = 3 / layout.templates / layout.forms**0.5
+    return float(max(layout.observed, layout.noise**0.5, unseen))
+
+
+def _bound(layout: Layout, share: float) -> float:
+    """The true SD at which `share` of all draws would show no more spread than was observed."""
+    observed, noise = layout.observed, layout.noise**0.5
+    if noise <= observed / 1000 + 1e-9:  # No noise to speak of, and beyond scipy's series.
         return observed
+    if _below(layout, 0) <= share:
+        return 0.0
+    most = 2 * observed + 5 * noise
+    while _below(layout, most) > share and most < 1:
+        most *= 2
+    if _below(layout, most) > share:
+        return 1.0
+    return float(optimize.brentq(lambda sd: _below(layout, sd) - share, 0, most, xtol=1e-7))
 
-    def excess(sd: float) -> float:
-        noncentrality = max(freedom[0] * (sd / noise) ** 2, 1e-12)
-        return float(stats.ncf.cdf((observed / noise) ** 2, *freedom, noncentrality)) - share
 
-    return 0.0 if excess(0) <= 0 else float(optimize.brentq(excess, 0, 2 * observed + 5 * noise))
+def _below(layout: Layout, sd: float) -> float:
+    """The chance of no more spread than was observed, if the true SD is `sd`.
+
+    With even noise this is the noncentral F of a two-way analysis of variance. Where a few
+    templates carry the difference, there is extra noise in just that direction, and a larger true
+    difference would bring more of it.
+    """
+    between, templates = layout.forms - 1, layout.templates
+    extra = max(layout.pointed - layout.noise * (1 + (2 / templates) ** 0.5), 0)
+    scale = layout.noise + extra * min(max(sd / max(layout.observed, 1e-9), 1), 3)
+    freedom = between * layout.noise / scale, (templates - 1) * between * layout.noise / scale
+    seen = layout.observed**2 / layout.noise
+    return float(special.ncfdtr(*freedom, between * sd**2 / scale, seen))
+
+
+def _needed(layout: Layout, max_sd: float, alpha: float) -> tuple[int | None, int | None]:
+    """More templates, or more models, that decide four times in five if the estimate is true."""
+    truth, between = max(layout.observed**2 - layout.noise, 0), layout.forms - 1
+    passing = truth < max_sd**2
+
+    def decides(growth: float) -> bool:
+        noise = max(layout.noise / growth, truth / 1e5, 1e-12)
+        draw = special.chndtrix(_POWER if passing else 1 - _POWER, between, between * truth / noise)
+        grown = replace(
+            layout,
+            templates=ceil(layout.templates * growth),
+            observed=float(draw * noise / between) ** 0.5,
+            noise=noise,
+            pointed=layout.pointed / growth,
+        )
+        if passing:
+            return _least_upper(grown) <= max_sd and _below(grown, max_sd) <= _SPENT * alpha
+        return _below(grown, max_sd) >= 1 - alpha
+
+    if not (growth := next(filter(decides, _GROWTH.tolist()), None)):
+        return None, None
+    templates = ceil(layout.templates * (growth - 1))
+    # More models average away only the noise that they do not share.
+    if layout.shared is None or (left := 1 / growth - layout.shared) <= 0:
+        return templates, None
+    return templates, ceil(layout.models * ((1 - layout.shared) / left - 1))
 
 
 def compare_releases(
@@ -83,22 +162,59 @@ def compare_releases(
 ) -> Drift:
     """Two one-sided tests of the whole-set change, over the templates in both releases.
 
-    `before` and `after` hold the templates whose items were replaced. The `kept` others have the
-    same items and attempts in both, so they add to the set's size but not to its change or noise.
+    `before` and `after` hold the templates whose items were replaced, as the panel's mean or by
+    model. The `kept` others have the same items and attempts in both, so they add to the set's
+    size but not to its change or noise. A replaced template with no result on one side is taken
+    to have changed like the rest.
     """
-    replaced = len(after)
-    if replaced + kept < MIN_TEMPLATES:
-        return Drift("inconclusive")
+    replaced = after.shape[-2]
+    if (size := replaced + kept) < MIN_TEMPLATES:
+        return Drift("inconclusive", more_templates=MIN_TEMPLATES - size)
     if not replaced:
         return Drift("equivalent", 0.0, 0.0, 0.0)
-    change = float((after.mean(axis=1) - before.mean(axis=1)).sum()) / (replaced + kept)
-    variance = sum(side.var(axis=1, ddof=1).sum() / side.shape[1] for side in (before, after))
-    freedom = replaced * (after.shape[1] - 1)
+    before, after = _panel_means(before, after)
+    changes = template_means(after) - template_means(before)
+    known = ~np.isnan(changes)
+    variance, freedom = _drift_noise(before[known], after[known], changes[known])
+    if not freedom:
+        return Drift("inconclusive")
+    weight = replaced / int(known.sum()) / size
+    change = float(changes[known].sum()) * weight
     # Where no item differs from its siblings, up to three still might have.
-    reach = max(float(stats.t.ppf(1 - alpha, freedom) * np.sqrt(variance)), 3 / after.shape[1])
-    reach /= replaced + kept
+    reach = float(special.stdtrit(freedom, 1 - alpha) * variance**0.5)
+    reach = max(reach, 3 / after.shape[1]) * weight
     low, high = change - reach, change + reach
     if -max_drift <= low and high <= max_drift:
         return Drift("equivalent", change, low, high)
-    beyond = low > max_drift or high < -max_drift
-    return Drift("different" if beyond else "inconclusive", change, low, high)
+    if low > max_drift or high < -max_drift:
+        return Drift("different", change, low, high)
+    wanted = reach * (1 + special.ndtri(_POWER) / special.ndtri(1 - alpha))
+    growth = (wanted / max(abs(max_drift - abs(change)), 1e-9)) ** 2
+    more = ceil(size * (growth - 1)) if growth <= _GROWTH[-1] else None
+    return Drift("inconclusive", change, low, high, more)
+
+
+def _panel_means(before: Scores, after: Scores) -> tuple[Scores, Scores]:
+    """Each model counts only where it has both sides, and from its own level on the template."""
+    if before.ndim == 2:
+        return before, after
+    old, new = (np.array([template_means(one) for one in side]) for side in (before, after))
+    level = ((old + new) / 2)[:, :, None]
+    sides = before - level, after - level
+    first, second = (ratio(np.nansum(s, axis=0), (~np.isnan(s)).sum(axis=0), np.nan) for s in sides)
+    return first, second
+
+
+def _drift_noise(before: Scores, after: Scores, changes: Scores) -> tuple[float, int]:
+    """The variance of the summed changes: from siblings, or failing those from the changes."""
+    counts = [(~np.isnan(side)).sum(axis=1) for side in (before, after)]
+    if not len(changes) or min(count.min() for count in counts) < 2:
+        return (
+            (len(changes) * float(changes.var(ddof=1)), len(changes) - 1)
+            if len(changes) > 1
+            else (0, 0)
+        )
+    spreads = (
+        np.nanvar(s, axis=1, ddof=1) / n for s, n in zip((before, after), counts, strict=True)
+    )
+    return float(sum(spread.sum() for spread in spreads)), int((counts[1] - 1).sum())

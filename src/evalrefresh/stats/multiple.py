@@ -1,0 +1,24 @@
+"""Corrections for multiple tests. A NaN is a test that was not made: it stays, and is not counted."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from evalrefresh.stats.cells import Scores
+
+
+def holm(p_values: ArrayLike) -> Scores:
+    """Adjusted p-values that bound the chance of any false alarm, however the tests depend."""
+    adjusted = np.array(p_values, dtype=float)
+    order = np.argsort(adjusted)[: np.count_nonzero(~np.isnan(adjusted))]
+    scaled = adjusted[order] * np.arange(len(order), 0, -1)
+    adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1)
+    return adjusted
+
+
+def false_discovery(p_values: Scores) -> Scores:
+    """Benjamini and Hochberg's adjusted p-values, which bound the share of false alarms."""
+    adjusted, made = p_values.copy(), ~np.isnan(p_values)
+    if made.any():
+        adjusted[made] = stats.false_discovery_control(p_values[made])
+    return adjusted

@@ -1,0 +1,225 @@
+"""The slot values and wordings that make items harder or easier.
+
+The unit of evidence is the item, not the attempt: many models that fail one odd item show that the
+item is hard, not which of its values is to blame.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from evalrefresh.stats.cells import (
+    Cells,
+    Codes,
+    Scores,
+    centred,
+    group,
+    means,
+    ratio,
+    sums,
+)
+from evalrefresh.stats.multiple import holm
+
+Label = str | int
+_BORROWED = 4
+"""Degrees of freedom that a template's noise borrows from the other templates'."""
+
+
+@dataclass(frozen=True)
+class SlotEffect:
+    template: Label | None
+    """None where it is pooled over the templates that share the value."""
+    slot: str
+    value: Label
+    effect: float
+    """The score with this value minus the score with the slot's other values."""
+    low: float
+    high: float
+    p: float
+    """Adjusted for all the values tested."""
+    templates: int
+    confounded_with: str | None
+    """A slot whose values always went with this one's, so that either may be the cause."""
+
+
+@dataclass(frozen=True)
+class _Items:
+    template: Codes
+    score: Scores
+    """The mean over models, each from its own level on the template."""
+    noise: Scores
+    """The variance that chance alone gives that mean."""
+
+
+@dataclass(frozen=True)
+class _Contrasts:
+    """One slot's values against its others: within templates, then pooled (template -1)."""
+
+    template: Codes
+    value: Codes
+    effect: Scores
+    error: Scores
+    freedom: Scores
+    templates: Scores
+
+    @property
+    def p(self) -> Scores:
+        return np.asarray(2 * special.stdtr(self.freedom, -np.abs(self.effect) / self.error))
+
+
+def slot_effects(
+    scores: Scores,
+    templates: Sequence[Label],
+    slots: Mapping[str, Sequence[Label | None]],
+    *,
+    alpha: float = 0.05,
+) -> list[SlotEffect]:
+    """The values that change the score, surest first. Any false one has a chance of `alpha`.
+
+    `scores` is `[models, items]`. `templates` and each slot give a label for each item, with None
+    where it lacks the slot. Templates are pooled where slot and label are both the same.
+    """
+    model, item = np.nonzero(~np.isnan(scores))
+    names, template = _coded(templates)
+    shape = (len(scores), len(names), len(template))
+    cells = Cells(model, template[item], item, scores[model, item], shape)
+    coded = {slot: _coded(labels) for slot, labels in slots.items()}
+    by_row = {slot: (labels, codes[item]) for slot, (labels, codes) in coded.items()}
+    return slot_effects_of_rows(cells, names, by_row, alpha=alpha)
+
+
+def _coded(labels: Sequence[Label | None]) -> tuple[list[Label], Codes]:
+    names = [label for label in dict.fromkeys(labels) if label is not None]
+    codes: dict[Label | None, int] = {label: code for code, label in enumerate(names)}
+    return names, np.array([codes.get(label, -1) for label in labels], dtype=np.intp)
+
+
+def slot_effects_of_rows(
+    cells: Cells,
+    templates: Sequence[Label],
+    slots: Mapping[str, tuple[Sequence[Label], Codes]],
+    *,
+    alpha: float = 0.05,
+) -> list[SlotEffect]:
+    """The same from rows. A slot is its labels and each row's index into them, or -1."""
+    items, first = _items(cells)
+    values = [codes[first] for _, codes in slots.values()]
+    if not values or not len(first):
+        return []
+    plain = [_contrasts(items, value, items.template) for value in values]
+    adjusted = _adjusted(plain)
+    # By slot and template, how sure its surest value is. The last column is for the pool.
+    surest = np.full((len(values), cells.shape[1] + 1), np.inf)
+    for row, one, p in zip(surest, plain, adjusted, strict=True):
+        np.minimum.at(row, one.template[p <= alpha], one.p[p <= alpha])
+    found, names = [], list(slots)
+    for at in np.flatnonzero(np.isfinite(surest).any(axis=1)):
+        one, labels = plain[at], slots[names[at]][0]
+        rival = _rivals(surest, at)
+        beside = np.full(len(first), -1)
+        for other in np.unique(rival[rival >= 0]):
+            beside = np.where(rival[items.template] == other, values[other], beside)
+        held = _contrasts(items, values[at], group(items.template, beside + 1)[0])
+        # A value must also matter with the likeliest other cause held fixed, if it can be.
+        apart = ~np.isnan(held.p)
+        p = np.fmax(adjusted[at], held.p * ratio(adjusted[at], one.p * 1e200, 1e-200) * 1e200)
+        effect = np.where(apart, held.effect, one.effect)
+        reaches = (special.stdtrit(c.freedom, 0.975) * c.error for c in (held, one))
+        reach = np.where(apart, *reaches)
+        for row in _best(one, np.where(np.isnan(adjusted[at]), 1, p) <= alpha):
+            where = one.template[row]
+            found.append(
+                SlotEffect(
+                    templates[where] if where >= 0 else None,
+                    names[at],
+                    labels[one.value[row]],
+                    *np.clip(effect[row] + reach[row] * np.array([0, -1, 1]), -1, 1).tolist(),
+                    p=float(p[row]),
+                    templates=int(one.templates[row]),
+                    confounded_with=None if apart[row] else names[rival[where]],
+                )
+            )
+    return sorted(found, key=lambda effect: effect.p)
+
+
+def _items(cells: Cells) -> tuple[_Items, Codes]:
+    """The items that a model tried beside a sibling, and the first row of each."""
+    cell, rows = group(cells.model, cells.template, cells.form)
+    score = means(cell, cells.score)
+    block, _ = group(cells.model[rows], cells.template[rows])
+    size = sums(block)[block]
+    within, rows, size = centred(block, score)[size > 1], rows[size > 1], size[size > 1]
+    template = cells.template[rows]
+    item, first = group(template, cells.form[rows])
+    spread = means(template, within**2 * size / (size - 1))
+    noise = spread[template[first]] / sums(item)
+    return _Items(template[first], means(item, within), noise), rows[first]
+
+
+def _contrasts(items: _Items, values: Codes, strata: Codes) -> _Contrasts:
+    has = values >= 0
+    template, value, noise = items.template[has], values[has], items.noise[has]
+    stratum, heads = group(strata[has])
+    score = centred(stratum, items.score[has])
+    pair, first = group(template, value)
+    cell, _ = group(stratum, value)
+    weight = sums(pair, 1 - sums(cell)[cell] / sums(stratum)[stratum])
+    total, owner = sums(pair, score), template[first]
+    squares = sums(template, score**2)[owner]
+    freedom = (sums(template) - sums(template[heads]))[owner]
+    chance = np.maximum(means(pair, noise), means(template, noise)[owner])
+    telling = (weight > 1e-9) & (chance > 1e-12)
+
+    # Within a template: what is left over, moderated, and never less than chance gives.
+    left = np.maximum(squares - ratio(total**2, weight), 0)
+    usual = float(ratio(ratio(left, chance)[telling].sum(), (freedom - 1)[telling].sum(), 1.0))
+    borrowed = min(_BORROWED, max(len(np.unique(owner[telling])) - 1, 0))
+    own = freedom - 1 + borrowed
+    variance = np.maximum(ratio(left + borrowed * max(usual, 1) * chance, own), chance)
+    error = np.sqrt(ratio(variance, weight * (telling & (own > 0)), np.nan))
+
+    # Pooled: the variance that shuffling values among each template's items would give.
+    pool, heads = group(value[first])
+    shuffled = sums(pool, weight * ratio(squares, freedom))
+    pooled_weight, count = sums(pool, weight), sums(pool, weight > 1e-9)
+    usable = (sums(pool, telling) > 1) & (shuffled > 1e-12)
+    return _Contrasts(
+        template=np.r_[owner, np.full(len(heads), -1)],
+        value=np.r_[value[first], value[first][heads]],
+        effect=np.r_[ratio(total, weight), ratio(sums(pool, total), pooled_weight)],
+        error=np.r_[error, ratio(np.sqrt(shuffled), pooled_weight * usable, np.nan)],
+        freedom=np.r_[own, sums(pool, freedom * telling)],
+        templates=np.r_[np.ones(len(owner)), count],
+    )
+
+
+def _adjusted(slots: list[_Contrasts]) -> list[Scores]:
+    """Half of alpha goes to the few pooled tests, so that the many others do not drown them."""
+    p = np.concatenate([one.p for one in slots])
+    pooled = np.concatenate([one.template < 0 for one in slots])
+    for family in (pooled, ~pooled):
+        p[family] = np.minimum(2 * holm(p[family]), 1)
+    return np.split(p, np.cumsum([len(one.value) for one in slots])[:-1])
+
+
+def _rivals(surest: Scores, slot: int) -> Codes:
+    """For each template the other slot that is surest to matter, there or in the pool, or -1."""
+    others = np.minimum(surest, surest[:, -1:])
+    others[slot] = np.inf
+    return np.where(np.isfinite(others).any(axis=0), others.argmin(axis=0), -1)
+
+
+def _best(one: _Contrasts, significant: np.ndarray) -> Codes:
+    """One value to a template, since one that costs makes the rest seem to gain.
+
+    Of two mirror images it is the harder. The pool keeps each harder value, and its surest.
+    """
+    rows = np.flatnonzero(significant)
+    sureness = np.round(np.abs(one.effect[rows]) / one.error[rows], 6)
+    rows = rows[np.lexsort((one.effect[rows], -sureness))]
+    surest = rows[group(one.template[rows])[1]]
+    harder = rows[(one.template[rows] < 0) & (one.effect[rows] < 0)]
+    leads_harder = (one.effect[surest] < 0)[one.template[surest] < 0].all()
+    return np.union1d(surest, harder) if leads_harder else surest
