@@ -41,7 +41,7 @@ def workbook(path, **sheets):
         f"\ufeffOur run\r\n\r\nID;Model;Epoch;Response;Is Correct\r\n{ONE.upper()};m;1;"
         f"Answer: 1,5;TRUE\r\n;;;;\r\n {TWO} ;m;2;None;0,0\r\n",
         f"score\tcorrect\treply\tsample\tmodel\titem\n.3\tC\tAnswer: 1,5\t0\tm\t{ONE}\n"
-        f".3\tno\tNone\t1.0\tm\t{TWO}",
+        f".3\tno\tNone\t1.0e+00\tm\t{TWO}",
     ],
 )
 def test_text_tables_as_people_save_them(text, tmp_path):
@@ -121,3 +121,9 @@ def test_sheets_are_joined_only_if_they_name_their_models(tmp_path):
     rows = [["item", "correct"], [ONE, 1]]
     with pytest.raises(InputError, match="several sheets"):
         read_results(workbook(book, a=rows, b=rows))
+
+
+def test_another_encoding_is_refused_with_advice_that_can_be_followed(tmp_path):
+    (tmp_path / "r.csv").write_text(f"item,correct\n{ONE},1", "utf-16")
+    with pytest.raises(InputError, match=r"Save it as UTF-8\.$"):
+        read_results(tmp_path / "r.csv")

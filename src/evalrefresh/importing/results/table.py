@@ -37,7 +37,10 @@ _ROWS_ABOVE = 50
 
 
 def read_table(name: str) -> Results:
-    [tables] = read_source(name, _LAYOUT).files
+    try:
+        [tables] = read_source(name, _LAYOUT).files
+    except InputError as error:  # Its advice may name a flag that only `import` has.
+        raise InputError(re.sub(r", or [^.]*--encoding.*", ".", str(error))) from None
     found = [rows for table in tables if (rows := _by_role(table))]
     if not found:
         raise InputError(
@@ -149,7 +152,7 @@ def _reply(cell: Any) -> str | None:
 
 
 def _number(text: str) -> Decimal | None:
-    found = re.fullmatch(r"(\d{1,9}(?:[.,]\d*)?|[.,]\d+) ?(%?)", text)
+    found = re.fullmatch(r"(?i)((?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?0?\d)?) ?(%?)", text)
     return Decimal(found[1].replace(",", ".")) / (100 if found[2] else 1) if found else None
 
 
