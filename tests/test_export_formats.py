@@ -163,6 +163,7 @@ def test_a_folder_with_logs_or_an_edited_task_is_not_replaced(name, tmp_path):
         ("inspect", "task.py", "would mislead"),
         ("parquet", "mine/notes", "holds something else"),
         ("parquet", "mine", "not a plain file"),
+        ("datasets", "a::b", "cannot use a path"),
         ("datasets", "mine", "holds notes"),
         ("datasets", "mine/notes", "is a file"),
         ("lm-eval", "mine/notes/below", "Cannot write"),

@@ -72,6 +72,14 @@ def test_a_blank_is_no_result_and_a_failure_is_not_wrong(tmp_path):
     assert results.warnings[0].endswith("no verdict: 2.")
 
 
+def test_columns_that_mean_something_else_are_passed_over(tmp_path):
+    text = "id,template,form,reply,score,outcome\n1,t,A,4,7.5,\n2,t,B,,,refused\n"
+    assert [(r.item, r.reply, r.correct, r.outcome) for r in read(tmp_path, text).rows] == [
+        (None, "4", None, "answered"),
+        (None, "", None, "refused"),
+    ]
+
+
 def test_the_key_of_an_export_is_not_taken_for_a_reply(tmp_path):
     row = {"id": ONE, "question": "Q?", "answer": "4", "choices": ["4", "5"], "values": {"a": 1}}
     with pytest.raises(InputError, match="the column reply or correct"):

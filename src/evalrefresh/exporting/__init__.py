@@ -7,6 +7,7 @@ from typing import Literal
 
 from evalrefresh.core.types import Item, Problem
 from evalrefresh.exporting.destinations import (
+    check_datasets_destination,
     check_destination,
     check_folder_destination,
     check_jsonl_destination,
@@ -35,7 +36,11 @@ __all__ = [
 
 Format = Literal["jsonl", "parquet", "datasets", "lm-eval", "inspect"]
 
-_CHECKS = {"jsonl": check_jsonl_destination, "parquet": check_parquet_destination}
+_CHECKS = {
+    "jsonl": check_jsonl_destination,
+    "parquet": check_parquet_destination,
+    "datasets": check_datasets_destination,
+}
 _ROW_WRITERS = {"jsonl": write_jsonl, "parquet": write_parquet, "datasets": write_datasets}
 
 

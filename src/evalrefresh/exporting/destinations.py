@@ -71,6 +71,13 @@ def check_folder_destination(out: Path) -> Path:
     return path
 
 
+def check_datasets_destination(out: Path) -> Path:
+    path = check_folder_destination(out)
+    if "::" in str(path):  # The library would take it for a chain of URLs, and write elsewhere.
+        raise InputError(f'`datasets` cannot use a path with "::", such as {path}. Name another.')
+    return path
+
+
 def _check_parent(path: Path, out: Path) -> None:
     existing = next(folder for folder in path.parents if folder.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):

@@ -65,6 +65,8 @@ def read_table(name: str) -> Results:
 def _roles(names: list[Any]) -> dict[str, str]:
     """Each role's column, or nothing if these names cannot be a header."""
     known = {plain(name): name for name in reversed(names) if isinstance(name, str)}
+    if known.keys() & _NAMES["reply"]:  # Beside a reply, a score may be on any scale.
+        known.pop("score", None)
     roles = {
         role: known[name]
         for role, usual in _NAMES.items()
@@ -110,25 +112,18 @@ def _result(row: Row, *, workbook: bool) -> Result | None:
     reply, correct = _reply(row.cells.get("reply")), _verdict(cells.get("correct", ""))
     if outcome == "failed":
         reply = correct = None
-    elif outcome == "answered" and reply is None and correct is None:
-        return None
-    item, template, form = (cells.get(role, "") for role in ("item", "template", "form"))
-    if _is_mangled(item, workbook=workbook):
-        if not (template and form):
-            raise BadRow(
-                "the item's id has been turned into a number, as a spreadsheet does when an id is "
-                "all digits or has one e. Format the column as text and paste the ids in again"
-            )
-        item = ""
-    if not (item or (template and form) or cells.get("question")):
-        raise BadRow("it has a result but names no item. Fill in the item, or remove the row")
+    elif reply is None and correct is None:
+        if outcome == "answered":
+            return None
+        reply = ""
+    item = _item(cells, workbook=workbook)
     if "model" in cells and not cells["model"]:
         raise BadRow("the model is blank. Fill it in on every row, or remove the column")
     return Result(
         where=row.where,
-        item=item.lower() if ITEM_ID.fullmatch(item.lower()) else str(item) or None,
-        template=str(template) or None,
-        form=str(form) or None,
+        item=item,
+        template=cells.get("template") or None,
+        form=cells.get("form") or None,
         question=cells.get("question") or None,
         model=cells.get("model"),
         sample=_sample(cells),
@@ -136,6 +131,25 @@ def _result(row: Row, *, workbook: bool) -> Result | None:
         correct=correct,
         outcome=outcome,
     )
+
+
+def _item(cells: dict[str, str], *, workbook: bool) -> str | None:
+    """An id that is not ours, such as a row's number, gives way to whatever else names the item."""
+    item, has_place = cells.get("item", ""), cells.get("template") and cells.get("form")
+    if _is_mangled(item, workbook=workbook):
+        if has_place:
+            return None
+        raise BadRow(
+            "the item's id has been turned into a number, as a spreadsheet does when an id is "
+            "all digits or has one e. Format the column as text and paste the ids in again"
+        )
+    if ITEM_ID.fullmatch(item.lower()):
+        return item.lower()
+    if has_place or cells.get("question"):
+        return None
+    if not item:
+        raise BadRow("it has a result but names no item. Fill in the item, or remove the row")
+    return item
 
 
 def _is_mangled(item: str, *, workbook: bool) -> bool:
