@@ -2,13 +2,16 @@
 
 import importlib.util
 import shutil
+import weakref
 
 import pytest
 import yaml
 
+from evalrefresh.core.types import Problem
 from evalrefresh.models.prompts import Prompt
 from evalrefresh.steps.workspace import Workspace
 
+from .backends import ask_for, model_from
 from .support import write_yaml
 
 pytestmark = pytest.mark.real_model
@@ -18,9 +21,9 @@ pytestmark = pytest.mark.real_model
     scope="module", params=["HuggingFaceTB/SmolLM2-135M-Instruct", "google/flan-t5-small"]
 )
 def engine(request):
-    from evalrefresh.models.engine import load_engine
+    from evalrefresh.models.engine import engine_for
 
-    return load_engine(request.param, "main", "float32")
+    return engine_for(request.param, "main", "float32", "Loading")
 
 
 def test_batched_decoding_agrees_with_the_librarys_own(engine):
@@ -33,7 +36,8 @@ def test_batched_decoding_agrees_with_the_librarys_own(engine):
             **tokens, min_new_tokens=1, max_new_tokens=8, do_sample=False
         )
         skip = 0 if engine._model.config.is_encoder_decoder else tokens.input_ids.shape[1]
-        assert reply == engine._tokenizer.decode(output[skip:], skip_special_tokens=True)
+        assert reply.text == engine._tokenizer.decode(output[skip:], skip_special_tokens=True)
+        assert reply.outcome == ("answered" if output[-1] in engine._ends else "truncated")
 
 
 def test_batched_likelihoods_agree_with_the_librarys_loss(engine):
@@ -54,6 +58,79 @@ def test_batched_likelihoods_agree_with_the_librarys_loss(engine):
                 input_ids=torch.tensor([inputs]), labels=torch.tensor([labels])
             ).loss
             assert score == pytest.approx(-loss.item() * len(target), abs=1e-3)
+
+
+def test_batched_token_likelihoods_agree_with_the_librarys_loss(engine):
+    texts = ["Ice melts.", "", "The neighbour's dog barks at the postman every single morning."]
+    found = engine.token_likelihoods(texts)
+    if engine._model.config.is_encoder_decoder:
+        assert found is None
+        return
+    assert found[1].logprobs == ()
+    for text, likelihoods in zip(texts[::2], found[::2], strict=True):
+        tokens = engine._tokenizer(text, return_tensors="pt").input_ids
+        loss = engine._model(tokens, labels=tokens).loss.item()
+        assert sum(likelihoods.logprobs) == pytest.approx(-loss * (tokens.shape[1] - 1), abs=1e-3)
+
+
+def test_draws_follow_the_tempered_distribution():
+    import random
+
+    import torch
+
+    from evalrefresh.models.engine import _pick
+
+    logits = torch.tensor([[0.0, 1.0, 2.0]]).log().repeat(4000, 1)
+    drawn = _pick(logits, 0.5, [random.Random(str(n)) for n in range(4000)])
+    assert (drawn.bincount() / 4000).tolist() == pytest.approx([0, 0.2, 0.8], abs=0.02)
+
+
+def test_only_one_models_weights_stay_in_memory(monkeypatch):
+    from evalrefresh.models import engine
+
+    class Weights:
+        def __init__(self, *key):
+            assert not loaded
+            loaded.add(self)
+
+    loaded = weakref.WeakSet()
+    monkeypatch.setattr(engine, "_loaded", {})
+    monkeypatch.setattr(engine, "_load_engine", Weights)
+    first, second = (local(revision=digit * 40) for digit in "12")
+    assert first._engine() is first._engine()
+    assert second._engine() in loaded
+
+
+def local(**more):
+    return model_from(backend="local", model="HuggingFaceTB/SmolLM2-135M-Instruct", **more)
+
+
+def texts_of(model, asks):
+    replies = {id(ask): reply.text for batch in model.answer(asks) for ask, reply in batch}
+    return [replies[id(ask)] for ask in asks]
+
+
+def test_samples_differ_and_repeat_whatever_the_batch():
+    model = local(dtype="float32", temperature=1, samples=4, max_tokens=4)
+    asks = [ask_for(Problem("text", "Name any animal.", "cat"), sample) for sample in range(4)]
+    texts = texts_of(model, asks)
+    assert len(set(texts)) > 2
+    assert texts_of(model, asks[3:]) == texts[3:]
+
+
+def test_chat_prompts_go_through_the_models_template():
+    model = local(dtype="float32", prompts="chat", max_tokens=8)
+    [text] = texts_of(model, [ask_for(Problem("text", "What is the capital of France?", "Paris"))])
+    assert "Paris" in text
+
+
+def test_options_that_are_not_used_leave_stored_attempts_valid():
+    pinned = {"revision": "1" * 40, "dtype": "float32"}
+    usual = {"backend": "local", "model": "HuggingFaceTB/SmolLM2-135M-Instruct", **pinned}
+    usual |= {"choices": "text", "max_tokens": 256, "prompt": 1}
+    assert local(**pinned).settings == usual
+    changed = {"prompts": "chat", "temperature": 0.5}
+    assert local(**pinned, **changed).settings == usual | changed | {"prompt": "chat-1"}
 
 
 def test_a_small_refresh_on_a_real_model(starter):

@@ -40,6 +40,11 @@ class LocalParams(Sampled):
     prompts: Literal["plain", "chat"] = "plain"
     temperature: Temperature = 0.0
 
+    @field_validator("prompts", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: Any) -> Any:
+        return word.lower() if isinstance(word, str) else word
+
 
 class Limits(Section):
     """How calls are paced and capped. None of it decides a reply."""
@@ -138,6 +143,11 @@ class AnthropicParams(EndpointParams):
 
     backend: Literal["anthropic"]
     base_url: str = "https://api.anthropic.com"
+
+    @field_validator("base_url")
+    @classmethod
+    def _without_version(cls, url: str) -> str:
+        return url.removesuffix("/v1")  # Unlike OpenAI's, this SDK adds it.
 
 
 class ApplicationParams(CalledParams):

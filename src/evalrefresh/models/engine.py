@@ -1,5 +1,7 @@
-"""Batched greedy decoding and option scoring with torch and transformers."""
+"""Batched decoding and option scoring with torch and transformers."""
 
+import gc
+import random
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
@@ -9,10 +11,14 @@ import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from evalrefresh.core.errors import InputError
-from evalrefresh.core.types import Likelihoods
+from evalrefresh.core.progress import say
+from evalrefresh.core.types import Likelihoods, Reply
 from evalrefresh.models.prompts import Prompt
 
 Tokens = list[int]
+BATCH_LOGITS = 50_000_000
+"""The most that a batch of whole texts may give: a vocabulary's worth for each token."""
+_loaded: dict[tuple[str, str, str], "Engine"] = {}
 
 
 def pick_dtype(setting: str) -> str:
@@ -27,7 +33,19 @@ def pick_dtype(setting: str) -> str:
     return "bfloat16" if native else "float32"
 
 
-def load_engine(source: str, revision: str, dtype: str) -> "Engine":
+def engine_for(source: str, revision: str, dtype: str, loading: str) -> "Engine":
+    """Only the last model's weights stay in memory. `loading` is said if these have to be read."""
+    if (key := (source, revision, dtype)) not in _loaded:
+        if _loaded:
+            _loaded.clear()
+            gc.collect()
+            torch.cuda.empty_cache()
+        say(loading)
+        _loaded[key] = _load_engine(*key)
+    return _loaded[key]
+
+
+def _load_engine(source: str, revision: str, dtype: str) -> "Engine":
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     options = {"revision": revision, "trust_remote_code": False}
@@ -124,13 +142,15 @@ class Engine:
 
     def _read(self, prompts: Sequence[Prompt], reply_tokens: int) -> Decoder | EncoderDecoder:
         tokens = list(map(self._tokens, prompts))
-        needed = max(map(len, tokens)) + reply_tokens
+        self._check_window(max(map(len, tokens)) + reply_tokens)
+        return self._reader(self._model, tokens)
+
+    def _check_window(self, needed: int) -> None:
         if needed > (window := getattr(self._model.config, "max_position_embeddings", needed)):
             raise InputError(
                 f"An item and its reply take up to {needed} tokens, but {self._model.name_or_path} "
                 f'reads only {window}. Lower its "max_tokens", or use another model.'
             )
-        return self._reader(self._model, tokens)
 
     def _tokens(self, prompt: Prompt) -> Tokens:
         if prompt.chat and self._tokenizer.chat_template:
@@ -140,10 +160,13 @@ class Engine:
             )
         return list(self._tokenizer(prompt.text).input_ids)
 
-    def complete(self, prompts: Sequence[Prompt], max_tokens: int) -> list[str]:
-        """Greedy continuations. A finished row leaves the batch, so a rambling one costs little."""
+    def complete(
+        self, prompts: Sequence[Prompt], max_tokens: int, temperature: float = 0
+    ) -> list[Reply]:
+        """Continuations. A finished row leaves the batch, so a rambling one costs little."""
         written: list[Tokens] = [[] for _ in prompts]
-        replies = [""] * len(prompts)
+        replies = [Reply("")] * len(prompts)
+        dice = [random.Random(prompt.seed) for prompt in prompts]
 
         def goes_on(row: int, token: int) -> bool:
             if token in self._ends:
@@ -152,24 +175,30 @@ class Engine:
             text = self._tokenizer.decode(written[row], clean_up_tokenization_spaces=False)
             pattern = prompts[row].stop
             stop = pattern.search(text) if pattern else None
-            replies[row] = text[: stop.end()] if stop else text
-            return not stop and len(written[row]) < max_tokens
+            cut = not stop and len(written[row]) == max_tokens
+            text = text[: stop.end()] if stop else text
+            replies[row] = Reply(text, "truncated" if cut else "answered")
+            return not (stop or cut)
 
         with torch.inference_mode():
             batch = self._read(prompts, max_tokens)
             # A chat model that is given plain text often ends its turn at once.
             batch.logits[:, self._ends] = -torch.inf
-            rows, tokens = list(range(len(prompts))), batch.logits.argmax(-1)
+            rows, tokens = list(range(len(prompts))), _pick(batch.logits, temperature, dice)
             while live := [n for n, token in enumerate(tokens.tolist()) if goes_on(rows[n], token)]:
                 if len(live) < len(rows):
                     batch.select(live)
                     rows, tokens = [rows[n] for n in live], tokens[live]
-                tokens = batch.extend(tokens[:, None])[:, -1].argmax(-1)
+                logits = batch.extend(tokens[:, None])[:, -1]
+                tokens = _pick(logits, temperature, [dice[row] for row in rows])
         return replies
 
-    def choose(self, prompts: Sequence[Prompt]) -> list[int]:
-        """For each prompt, the position of its likeliest option."""
-        return [max(range(len(row)), key=row.__getitem__) for row in self.likelihoods(prompts)]
+    def choose(self, prompts: Sequence[Prompt], temperature: float = 0) -> list[int]:
+        """For each prompt, the position of its likeliest option, or of one drawn by likelihood."""
+        return [
+            int(_pick(torch.tensor([scores]), temperature, [random.Random(prompt.seed)]))
+            for prompt, scores in zip(prompts, self.likelihoods(prompts), strict=True)
+        ]
 
     def likelihoods(self, prompts: Sequence[Prompt]) -> list[list[float]]:
         """The log-probability of each option after its prompt."""
@@ -191,18 +220,45 @@ class Engine:
         scores = iter(totals.tolist())
         return [[next(scores) for _ in prompt.options] for prompt in prompts]
 
-    def read_aloud(self, texts: Sequence[str]) -> list[Likelihoods] | None:
+    def token_likelihoods(self, texts: Sequence[str]) -> list[Likelihoods] | None:
         """The log-probability of each token but the first. None for a model with an encoder."""
         if self._reader is not Decoder:
             return None
-        found = []
+        rows = [self._tokens(Prompt(text)) for text in texts]
+        self._check_window(max(map(len, rows), default=0))
+        found = [Likelihoods((), ())] * len(rows)
+        waiting = sorted((n for n, row in enumerate(rows) if row[1:]), key=lambda n: -len(rows[n]))
+        vocabulary = len(self._tokenizer)
         with torch.inference_mode():
-            for row in self._tokenizer(list(texts)).input_ids:
-                tokens = torch.tensor([row], device=self._model.device)
-                everything = self._model(tokens).logits[0, :-1].float().log_softmax(-1)
-                own, chances = everything.gather(1, tokens[0, 1:, None])[:, 0], everything.exp()
-                mean = (chances * everything).sum(-1)
-                spread = (chances * (everything - mean[:, None]) ** 2).sum(-1).sqrt()
-                standardised = (own - mean) / spread.clamp(min=1e-6)
-                found.append(Likelihoods(tuple(own.tolist()), tuple(standardised.tolist())))
+            while waiting:
+                size = max(BATCH_LOGITS // (vocabulary * len(rows[waiting[0]])), 1)
+                batch, waiting = waiting[:size], waiting[size:]
+                # No token sees what follows it, so padding on the right needs no mask.
+                tokens, _ = _padded([rows[n] for n in batch], "right", self._model.device)
+                logits = self._model(tokens, use_cache=False).logits
+                for at, n in enumerate(batch):
+                    end = len(rows[n])
+                    found[n] = _likelihoods(logits[at, : end - 1], tokens[at, 1:end])
         return found
+
+
+def _pick(logits: Any, temperature: float, dice: Sequence[random.Random]) -> Any:
+    """For each row the likeliest column, or above temperature 0 one drawn with the row's die."""
+    if not temperature:
+        return logits.argmax(-1)
+    bounds = (logits.double() / temperature).softmax(-1).cumsum(-1)
+    throws = bounds.new_tensor([[1 - die.random()] for die in dice])
+    return torch.searchsorted(bounds, throws * bounds[:, -1:])[:, 0]
+
+
+def _likelihoods(logits: Any, tokens: Any) -> Likelihoods:
+    logprobs, standardised = [], []
+    # A few positions at a time, which stay in the processor's cache.
+    for part, wanted in zip(logits.split(8), tokens.split(8), strict=True):
+        everything = part.float().log_softmax(-1)
+        own, chances = everything.gather(1, wanted[:, None])[:, 0], everything.exp()
+        mean = (chances * everything).sum(-1)
+        spread = (chances * (everything - mean[:, None]) ** 2).sum(-1).sqrt()
+        logprobs += own.tolist()
+        standardised += ((own - mean) / spread.clamp(min=1e-6)).tolist()
+    return Likelihoods(tuple(logprobs), tuple(standardised))

@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -11,10 +12,10 @@ from typing import TYPE_CHECKING
 
 from evalrefresh.core.errors import Error, InputError, TransientError
 from evalrefresh.core.model_params import LocalParams
-from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json, Likelihoods, Reply, digest
 from evalrefresh.models import prompts
 from evalrefresh.models.model import Ask, Destination, Replies, Usage
+from evalrefresh.models.prompts import Prompt
 
 if TYPE_CHECKING:
     from evalrefresh.models.engine import Engine
@@ -40,14 +41,15 @@ class LocalModel:
     def settings(self) -> Json:
         from evalrefresh.models.engine import pick_dtype
 
-        settings = self._params.model_dump(
-            exclude={"batch_size", "samples", "prompts", "temperature"}
-        )
+        params, optional = self._params, {"prompts", "temperature"}
+        settings = params.model_dump(exclude={"batch_size", "samples", *optional})
+        # These show only where they are used, so that attempts stored without them stay valid.
+        settings |= params.model_dump(include=optional, exclude_defaults=True)
         return settings | {
-            "model": self._folder.name if self._folder else self._params.model,
+            "model": self._folder.name if self._folder else params.model,
             "revision": self._revision(),
-            "dtype": pick_dtype(self._params.dtype),
-            "prompt": prompts.VERSION,
+            "dtype": pick_dtype(params.dtype),
+            "prompt": prompts.CHAT_VERSION if params.prompts == "chat" else prompts.VERSION,
         }
 
     def _revision(self) -> str:
@@ -80,14 +82,15 @@ class LocalModel:
             cause = cause.__cause__
         return InputError(f'{message} Check its "model" and "revision" in params.yaml.')
 
-    @cached_property
     def _engine(self) -> "Engine":
-        from evalrefresh.models.engine import load_engine
+        """Not to be kept, or its weights would stay in memory beside the next model's."""
+        from evalrefresh.models.engine import engine_for
 
         source, settings = str(self._folder or self._params.model), self.settings
-        say(f"Loading {self._name}" + ("" if self._folder else ", which is downloaded only once"))
+        loading = f"Loading {self._name}"
+        loading += "" if self._folder else ", which is downloaded only once"
         try:
-            return load_engine(source, settings["revision"], settings["dtype"])
+            return engine_for(source, settings["revision"], settings["dtype"], loading)
         except Exception as error:
             raise self._load_error(error) from None
 
@@ -95,38 +98,54 @@ class LocalModel:
         pass
 
     def estimate(self, asks: Sequence[Ask]) -> Usage:
-        characters = sum(len(prompt.text) for batch in self._batches(asks) for _, prompt in batch)
-        return Usage(len(asks), characters // 4, len(asks) * self._params.max_tokens)
+        asked = list(map(self._prompt, asks))
+        tokens = sum(len(prompt.text) for prompt in asked) // prompts.CHARACTERS_PER_TOKEN
+        written = sum(not prompt.options for prompt in asked)
+        return Usage(len(asks), tokens, written * self._params.max_tokens)
 
     def write(self, requests: Sequence[str]) -> Iterator[list[tuple[int, Reply]]]:
-        if asked := [prompts.Prompt(request, chat=True) for request in requests]:
-            yield list(enumerate(map(Reply, self._engine.complete(asked, self._params.max_tokens))))
+        asked = [Prompt(request, chat=True, seed=request) for request in requests]
+        for batch in self._batches(asked, [""] * len(asked)):
+            yield list(zip(batch, self._complete([asked[n] for n in batch]), strict=True))
 
     def likelihoods(self, texts: Sequence[str]) -> list[Likelihoods] | None:
-        return self._engine.read_aloud(texts)
+        return self._engine().token_likelihoods(texts)
 
     def answer(self, asks: Sequence[Ask]) -> Iterator[Replies]:
-        for batch in self._batches(asks):
-            asked = [prompt for _, prompt in batch]
-            if asked[0].options:
+        asked = list(map(self._prompt, asks))
+        for batch in self._batches(asked, [ask.item.problem.kind for ask in asks]):
+            together = [asked[n] for n in batch]
+            if together[0].options:
+                chosen = self._engine().choose(together, self._params.temperature)
                 replies = [
-                    ". ".join(list(ask.item.problem.lettered.items())[at])
-                    for (ask, _), at in zip(batch, self._engine.choose(asked), strict=True)
+                    Reply(". ".join(list(asks[n].item.problem.lettered.items())[at]))
+                    for n, at in zip(batch, chosen, strict=True)
                 ]
             else:
-                replies = self._engine.complete(asked, self._params.max_tokens)
-            yield [(ask, Reply(reply)) for (ask, _), reply in zip(batch, replies, strict=True)]
+                replies = self._complete(together)
+            yield [(asks[n], reply) for n, reply in zip(batch, replies, strict=True)]
 
-    def _batches(self, asks: Sequence[Ask]) -> Iterator[list[tuple[Ask, prompts.Prompt]]]:
-        """Prompts of one kind and of like length, which share a prefix and need little padding."""
-        letters = self._params.choices == "letter"
-        asked = [(ask, prompts.prompt_for(ask.item.problem, letters=letters)) for ask in asks]
-        asked.sort(key=lambda pair: (pair[0].item.problem.kind, len(pair[1].text), pair[1].text))
-        for _, group in groupby(asked, key=lambda pair: pair[0].item.problem.kind):
-            batch: list[tuple[Ask, prompts.Prompt]] = []
-            for ask, prompt in group:
-                batch.append((ask, prompt))
-                too_long = len(batch) * len(prompt.text) >= BATCH_CHARACTERS
+    def _complete(self, asked: Sequence[Prompt]) -> list[Reply]:
+        return self._engine().complete(asked, self._params.max_tokens, self._params.temperature)
+
+    def _prompt(self, ask: Ask) -> Prompt:
+        problem = ask.item.problem
+        if self._params.prompts == "chat":
+            prompt = Prompt(prompts.request_for(problem), chat=True)
+        else:
+            prompt = prompts.prompt_for(problem, letters=self._params.choices == "letter")
+        return replace(prompt, seed=f"{problem.identity}/{ask.sample}")
+
+    def _batches(self, asked: Sequence[Prompt], kinds: Sequence[str]) -> Iterator[list[int]]:
+        """Positions of prompts of one kind and like length: they share a prefix and pad little."""
+        order = sorted(
+            range(len(asked)), key=lambda n: (kinds[n], len(asked[n].text), asked[n].text)
+        )
+        for _, group in groupby(order, key=kinds.__getitem__):
+            batch: list[int] = []
+            for n in group:
+                batch.append(n)
+                too_long = len(batch) * len(asked[n].text) >= BATCH_CHARACTERS
                 if too_long or len(batch) == self._params.batch_size:
                     yield batch
                     batch = []

@@ -45,6 +45,8 @@ class Prompt:
     stop: re.Pattern[str] | None = None
     chat: bool = False
     """Whether the text is a user's turn, for a model that has a chat template."""
+    seed: str = ""
+    """Decides the draws at a temperature above 0, whatever else is in the batch."""
 
 
 def request_for(problem: Problem) -> str:
