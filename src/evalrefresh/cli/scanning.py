@@ -1,5 +1,129 @@
 """The command that scans corpora."""
 
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
 import typer
+from typer import Option
+from typer.core import TyperCommand
+
+from evalrefresh.cli.output import AsJson, Result, conclude, counted, some
+from evalrefresh.core.errors import InputError
+from evalrefresh.importing.layout import Layout
+from evalrefresh.scan import Level
 
 app = typer.Typer()
+
+_PROBLEMS_SHOWN = 20
+
+
+class _ManyCorpora(TyperCommand):
+    """Reads `--corpus a b`, which is what a shell makes of a pattern, as `--corpus` twice."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelled: list[str] = []
+        for arg in args:
+            listing = spelled[-2:-1] == ["--corpus"] or "".join(spelled[-1:]).startswith(
+                "--corpus="
+            )
+            spelled += ["--corpus", arg] if listing and not arg.startswith("-") else [arg]
+        return super().parse_args(ctx, spelled)
+
+
+@app.command(cls=_ManyCorpora)
+def scan(
+    corpus: Annotated[
+        list[str],
+        Option(metavar="PATH...", help="Files, folders, patterns, URLs or hf:owner/name."),
+    ],
+    out: Annotated[Path, Option(metavar="F.jsonl", help="The file to write matches to.")],
+    items: Annotated[
+        str | None, Option(metavar="FILE", help="The items, in any file that `import` reads.")
+    ] = None,
+    release: Annotated[
+        str | None, Option(metavar="R", help="In a workspace, a release in place of --items.")
+    ] = None,
+    level: Annotated[
+        Level, Option(help="Each of the first three includes those before.", case_sensitive=False)
+    ] = "near",
+    canary: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A marker to look for too. May be repeated.")
+    ] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, help="How many processes. All cores by default.")
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Run on this Dask cluster, which sees the items."),
+    ] = None,
+    seed: Annotated[int, Option(metavar="S", min=0, help="For the windows of --level gpt4.")] = 0,
+    clean: Annotated[
+        Path | None, Option(metavar="OUT", help="Write the corpus here, without what matches.")
+    ] = None,
+    cut: Annotated[
+        Literal["documents", "spans"] | None,
+        Option(help="What --clean leaves out. Documents by default.", case_sensitive=False),
+    ] = None,
+    question: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of the items' questions.")
+    ] = None,
+    part: Annotated[
+        str | None, Option("--sheet", "--split", metavar="NAME", help="The items' sheet or split.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find items in training corpora. With --items, needs no workspace.
+
+    Matches leave the exit status at 0. It is 1 if some of the corpus could not be read.
+    """
+
+    def work() -> Result:
+        if (items is None) == (release is None):
+            raise InputError("Say what to look for with either --items FILE or --release R.")
+        if cut and not clean:
+            raise InputError("--cut says what --clean leaves out. Add --clean OUT.")
+        if not all(text.strip() for text in canary or ()):
+            raise InputError("--canary is empty. Give the marker's text.")
+        from evalrefresh.steps.scanning import Request, scan_items, scan_release
+
+        how = level, canary or (), workers, scheduler, seed
+        request = Request(corpus, out, *how, clean, cut or "documents")
+        if items is None:
+            return scan_release(str(release), request)
+        layout = Layout({"question": question} if question else {}, part=part)
+        return scan_items(items, layout, request)
+
+    conclude(work, as_json, lambda r: _show(r, bool(clean)), lambda r: not r["complete"])
+
+
+def _show(result: Result, cleaning: bool) -> str:
+    from rich.filesize import decimal
+
+    read = f"{counted(result['documents'], 'document')} in {counted(result['files'], 'file')}"
+    skipped = f" Skipped {result['skipped']} without text." if result["skipped"] else ""
+    names = f": {some(result['flagged_items'])}" if result["flagged"] else ""
+    lines = [
+        f"Scanned {read} ({decimal(result['bytes'])}) at level {result['level']}.{skipped}",
+        f"Found {result['flagged']} of {counted(result['items'], 'item')} "
+        f"({result['flagged_rate']:.1%}){names}.",
+    ]
+    if result["siblings"]:
+        lines.append(
+            f"Found only a sibling, with other names or numbers, of {result['siblings']} "
+            f"({result['sibling_rate']:.1%}): {some(result['sibling_items'])}."
+        )
+    if result["canaries"]:
+        lines.append(f"Found canaries: {some(result['canaries'])}.")
+    if result.get("leaked"):
+        lines.append(f"The next refresh retires {counted(len(result['leaked']), 'leaked item')}.")
+    lines.append(f"Wrote {counted(result['matches'], 'row')} to {result['out']}.")
+    if result["clean"]:
+        lines.append(f"Wrote the clean corpus to {result['clean']}.")
+    if problems := result["problems"]:
+        lines.append("INCOMPLETE: an item that was not found is not known to be clean.")
+        lines += [f"  {problem}" for problem in problems[:_PROBLEMS_SHOWN]]
+        if more := len(problems[_PROBLEMS_SHOWN:]):
+            lines.append(f"  And {more} more, which --json lists.")
+        unwritten = "No clean corpus was written. " if cleaning else ""
+        lines.append(f"{unwritten}Mend or leave out these files, and run the command again.")
+    return "\n".join(lines)

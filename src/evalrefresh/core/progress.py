@@ -6,7 +6,15 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.filesize import decimal
+from rich.progress import (
+    BarColumn,
+    DownloadColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeRemainingColumn,
+)
 
 SECONDS_BETWEEN_LINES = 20
 
@@ -16,13 +24,13 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(label: str, total: int, *, in_bytes: bool = False) -> Iterator[Callable[[int], None]]:
     """Yield a function that counts work as done."""
     console = Console(stderr=True)
     bar = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
-        MofNCompleteColumn(),
+        DownloadColumn() if in_bytes else MofNCompleteColumn(),
         TimeRemainingColumn(elapsed_when_finished=True),
         console=console,
         speed_estimate_period=600,
@@ -38,8 +46,9 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         done, now = done + count, time.monotonic()
         if bar.disable and now - last_line > SECONDS_BETWEEN_LINES:
             last_line = now
-            left = timedelta(seconds=round((now - started) * (total - done) / max(done, 1)))
-            say(f"{label}: {done}/{total}, {left} left")
+            left = timedelta(seconds=round((now - started) * max(total - done, 0) / max(done, 1)))
+            share = f"{decimal(done)} of {decimal(total)}" if in_bytes else f"{done}/{total}"
+            say(f"{label}: {share}, {left} left")
 
     with bar:
         yield advance

@@ -1,0 +1,65 @@
+"""Workers on a Dask cluster."""
+
+import secrets
+from collections.abc import Generator, Mapping
+from contextlib import suppress
+
+from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
+
+from evalrefresh.core.errors import InputError, TransientError, discreet
+from evalrefresh.core.progress import say
+from evalrefresh.scan.job import Advance, Job, Outcome, failed, scan_shard
+from evalrefresh.scan.shards import Shard
+from evalrefresh.scan.types import Matcher
+
+
+class _Holder(WorkerPlugin):  # type: ignore[misc]
+    """Brings the items to every worker, even a late one. Dask spills no plugin to disk."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.idle: list[Matcher] = []
+
+
+@discreet
+def _scan(plugin: str, shard: Shard) -> list[Outcome]:
+    holder = get_worker().plugins[plugin]
+    try:
+        matcher = holder.idle.pop()
+    except IndexError:  # Each of a worker's threads needs its own.
+        matcher = holder.job.open()
+    outcomes = scan_shard(matcher, shard)
+    holder.idle.append(matcher)
+    return outcomes
+
+
+def run_on_cluster(
+    job: Job, shards: Mapping[int, Shard], address: str, advance: Advance
+) -> Generator[tuple[int, list[Outcome]], None, None]:
+    """Each shard's outcomes as they come, once, however often Dask has had to run it."""
+    try:
+        client = Client(address, set_as_default=False)
+    except ValueError:
+        raise InputError(f"{address} is no scheduler's address, as tcp://HOST:8786 is.") from None
+    except OSError:
+        raise TransientError(f"No Dask scheduler answers at {address}. Start one.") from None
+    name = f"evalrefresh-scan-{secrets.token_hex(8)}"
+    with client:
+        try:
+            client.register_plugin(_Holder(job), name=name)
+            if not client.nthreads():
+                say(f"The scheduler at {address} has no workers yet. Waiting for one.")
+            keys = {f"{name}-{number}": number for number in shards}
+            tasks = [name] * len(shards), list(shards.values())
+            for future in as_completed(client.map(_scan, *tasks, key=list(keys)), loop=client.loop):
+                number = keys[future.key]
+                try:
+                    outcomes = future.result()
+                except KilledWorker:
+                    outcomes = failed(shards[number], "several workers died while reading it")
+                future.release()
+                advance(sum(part.weight for part in shards[number]))
+                yield number, outcomes
+        finally:
+            with suppress(Exception):  # The scheduler may be what failed.
+                client.unregister_worker_plugin(name)

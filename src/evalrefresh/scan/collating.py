@@ -1,0 +1,67 @@
+"""From the outcomes of parts, in order, to a corpus's matches and totals."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from evalrefresh.scan.job import Outcome
+from evalrefresh.scan.results import Match, Place, Scan
+from evalrefresh.scan.shards import Part
+from evalrefresh.scan.stream import Tally
+
+
+class Collator:
+    """Hands each match to `emit` as soon as its row is known, and keeps only counts."""
+
+    def __init__(self, emit: Callable[[Match], None]) -> None:
+        self._emit = emit
+        self._problems: list[str] = []
+        self._files = self._documents = self._bytes = self._skipped = 0
+        self._file = Tally()
+        self._matches: list[Match] = []
+
+    def add(self, part: Part, outcome: Outcome) -> None:
+        file, tally = self._file, outcome.tally
+        self._matches += outcome.matches
+        file.faults += tally.faults
+        if part.stripe < part.stripes - 1:  # Every stripe has read, and counted, the whole file.
+            return
+        for _, same in groupby(sorted(self._matches, key=_position), _position):
+            match = _merged(list(same))
+            self._emit(replace(match, row=file.rows + match.row) if file.rows else match)
+        self._matches = []
+        if not file.bad_rows:
+            file.first_bad_row = file.rows + tally.first_bad_row
+        file.bad_rows += tally.bad_rows
+        file.rows += tally.rows
+        self._documents += tally.documents
+        if part.is_last:
+            self._problems += [f"{part.source.name}: {fault}." for fault in _faults(file)]
+            self._skipped += tally.skipped
+            self._files += not tally.skipped
+            self._bytes += 0 if tally.skipped else part.source.size
+            self._file = Tally()
+
+    def totals(self) -> Scan:
+        counts = self._files, self._documents, self._bytes, self._skipped
+        return Scan([], not self._problems, self._problems, *counts)
+
+
+def _faults(file: Tally) -> list[str]:
+    more = f", nor are {file.bad_rows - 1:,} more" if file.bad_rows > 1 else ""
+    bad = [f"row {file.first_bad_row} (from 0) is not valid JSON{more}"] if file.bad_rows else []
+    faults = list(dict.fromkeys(file.faults)) + bad
+    return ["; ".join(faults[:5]) + ("; and more" if faults[5:] else "")] if faults else []
+
+
+def _position(match: Match) -> tuple[int, str]:
+    return match.row, match.item
+
+
+def _merged(pieces: Sequence[Match]) -> Match:
+    """One match of those in the pieces of a long document. Neighbours may report the same place."""
+    if len(pieces) == 1:
+        return pieces[0]
+    best = max(pieces, key=lambda m: (m.method != "sibling", m.coverage, m.has_answer, m.method))
+    places: list[Place] = sorted({place for match in pieces for place in match.places})
+    return replace(best, places=tuple(places))

@@ -1,0 +1,80 @@
+"""Datasets that the `datasets` library streams, named `hf:owner/name` or `hf:owner/name:config`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.types import digest
+from evalrefresh.scan.batch import Batch, Edits
+from evalrefresh.scan.formats import columns
+from evalrefresh.scan.sources import STREAMED, Source
+from evalrefresh.scan.stream import Range, Stream
+
+_ROWS = 1000
+
+
+def splits(corpus: str, root: Path) -> list[Source]:
+    """A source for each split, whose address is `hf:name:config:split`."""
+    import datasets
+
+    datasets.disable_progress_bars()
+    name, _, config = corpus.removeprefix(STREAMED).partition(":")
+    path = str((root / name).resolve()) if (root / name).is_dir() else name
+    try:
+        builder = datasets.load_dataset_builder(path, config or None)
+    except Exception as error:  # The library and its HTTP client raise many types.
+        raise InputError(
+            f"Cannot open {corpus} ({type(error).__name__}). Check the name and the network. If it "
+            f"has several configurations, name each as {STREAMED}{name}:CONFIG."
+        ) from None
+    sizes = {split: about.num_bytes for split, about in (builder.info.splits or {}).items()}
+    return [
+        Source(
+            f"{corpus}/{split}",
+            f"{STREAMED}{path}:{config}:{split}",
+            sizes.get(split, 0),
+            digest([files, files.origin_metadata]) if all(files.origin_metadata) else "",
+            named=True,
+        )
+        for split, files in builder.config.data_files.items()
+    ]
+
+
+def split(stream: Stream, step: int) -> list[Range]:
+    return [(shard, shard + 1) for shard in range(_load(stream).num_shards)]
+
+
+def read(stream: Stream) -> Iterator[Batch]:
+    for records in _records(stream):
+        yield from columns.batches(stream, records, stream.tally.rows)
+        stream.tally.rows += len(records)
+        stream.done += records.nbytes
+
+
+def rewrite(stream: Stream, edits: Edits, out: IO[bytes]) -> None:
+    """As Parquet, since the files behind a dataset are the library's business."""
+    import pyarrow.parquet as pq
+
+    row, writer = 0, None
+    for records in _records(stream):
+        writer = writer or stream.enter_context(pq.ParquetWriter(out, records.schema))
+        writer.write_batch(columns.edited(records, row, edits))
+        row += len(records)
+
+
+def _load(stream: Stream) -> Any:
+    import datasets
+
+    datasets.disable_progress_bars()
+    datasets.logging.set_verbosity(datasets.logging.CRITICAL)  # It quotes what it cannot parse.
+    path, config, split = stream.source.address.removeprefix(STREAMED).rsplit(":", 2)
+    return datasets.load_dataset(path, config or None, split=split, streaming=True)
+
+
+def _records(stream: Stream) -> Iterator[Any]:
+    dataset = _load(stream)
+    if stream.within:
+        dataset = dataset.shard(dataset.num_shards, stream.within[0])
+    for table in dataset.with_format("arrow").iter(_ROWS):
+        yield from table.to_batches()

@@ -1,0 +1,112 @@
+"""The scan of one shard, which is the same in this process, in a worker and on a cluster."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import orjson
+import pyarrow as pa
+
+from evalrefresh.scan.batch import Batch
+from evalrefresh.scan.formats import format_of
+from evalrefresh.scan.matching import DEFAULT_EMBEDDER, MATCHER_VERSION, open_matcher
+from evalrefresh.scan.results import Match
+from evalrefresh.scan.shards import Part, Shard
+from evalrefresh.scan.stream import BLOCK, Stream, Tally
+from evalrefresh.scan.types import Level, Matcher, Target
+
+READER_VERSION = 1
+"""Raised whenever the same file could give other documents, or a journal's entries change."""
+
+Advance = Callable[[int], None]
+
+
+@dataclass(frozen=True, repr=False)
+class Job:
+    """What to look for."""
+
+    targets: tuple[Target, ...]
+    level: Level
+    canaries: tuple[str, ...] = ()
+    seed: int = 0
+    embedder: str | None = None
+
+    @cached_property
+    def key(self) -> str:
+        """The same for two jobs only if they find the same."""
+        settings = [self.level, self.canaries, str(self.seed), self.embedder or DEFAULT_EMBEDDER]
+        whole = [MATCHER_VERSION, READER_VERSION, settings, self.targets]
+        return hashlib.sha256(orjson.dumps(whole)).hexdigest()
+
+    def open(self) -> Matcher:
+        embedder = self.embedder or DEFAULT_EMBEDDER
+        return open_matcher(
+            self.targets, self.level, canaries=self.canaries, seed=self.seed, embedder=embedder
+        )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one part. Rows count from the start of its range, unless the format knows better."""
+
+    tally: Tally
+    matches: list[Match] = field(default_factory=list)
+
+
+def scan_shard(
+    matcher: Matcher, shard: Shard, advance: Advance = lambda size: None
+) -> list[Outcome]:
+    """An outcome for each part. `advance` is told the bytes read, which add up to the weights."""
+    outcomes: list[Outcome] = []
+    held: list[tuple[Batch, str, Outcome]] = []
+    size = untold = 0
+    for part in shard:
+        told = 0
+        with Stream(part.source, part.within) as stream:
+            outcomes.append(Outcome(stream.tally))
+            for number, batch in enumerate(_batches(stream, part)):
+                if number % part.stripes == part.stripe and len(batch.texts):
+                    held.append((batch, part.source.name, outcomes[-1]))
+                    size += batch.texts.get_total_buffer_size()
+                if size > BLOCK // 2 or (number and held):  # Small files wait for one another.
+                    _match(matcher, held)
+                    done = min(stream.done // part.stripes, part.weight)
+                    advance(untold + done - told)
+                    held, size, untold, told = [], 0, 0, done
+        untold += part.weight - told
+    if held:
+        _match(matcher, held)
+    advance(untold)
+    return outcomes
+
+
+def failed(shard: Shard, fault: str) -> list[Outcome]:
+    return [Outcome(Tally(faults=[fault])) for _ in shard]
+
+
+def _batches(stream: Stream, part: Part) -> Iterator[Batch]:
+    source = part.source
+    if source.fault:
+        stream.tally.faults.append(source.fault)
+        return
+    with stream.noting_faults():
+        if form := format_of(stream):
+            yield from form.read(stream)
+        if source.is_local and Path(source.address).stat().st_size != source.size:
+            stream.tally.faults.append("it changed during the scan")
+
+
+def _match(matcher: Matcher, held: list[tuple[Batch, str, Outcome]]) -> None:
+    arrays = [batch.texts for batch, _, _ in held]
+    hits = matcher.match(pa.concat_arrays(arrays) if len(arrays) > 1 else arrays[0])
+    at = first = 0
+    for hit in sorted(hits, key=lambda hit: hit.document):
+        while hit.document >= first + len(arrays[at]):
+            at, first = at + 1, first + len(arrays[at])
+        batch, file, outcome = held[at]
+        document = hit.document - first
+        if (places := tuple(batch.places(document, hit.spans))) or not hit.spans:
+            found = hit.method, float(hit.coverage), bool(hit.has_answer), places
+            outcome.matches.append(Match(hit.item, file, batch.row + int(document), *found))

@@ -1,0 +1,58 @@
+"""A whole scan: plan the shards, have them scanned, and put the results in order."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.progress import progress, say
+from evalrefresh.scan import shards as planning
+from evalrefresh.scan.collating import Collator
+from evalrefresh.scan.job import Job
+from evalrefresh.scan.journal import Keeper
+from evalrefresh.scan.pool import default_workers, run_locally
+from evalrefresh.scan.results import Journal, Match, Scan
+from evalrefresh.scan.sources import Source
+
+
+def run_scan(
+    job: Job,
+    sources: Sequence[Source],
+    emit: Callable[[Match], None],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    journal: Journal | None = None,
+) -> Scan:
+    """Give each match to `emit`, in order. The result has the totals, and no matches."""
+    workers = planning.MOST_STRIPES if scheduler else workers or default_workers(job)
+    smallest = planning.SMALLEST // (8 if job.level == "paraphrase" else 1)
+    shards = planning.plan_shards(sources, workers, smallest)
+    keeper = None if journal is None else Keeper(journal, job, shards)
+    finished = keeper.finished() if keeper else {}
+    if finished:
+        say(f"Resuming: {len(finished):,} of {len(shards):,} shards are done.")
+    left = {number: shard for number, shard in enumerate(shards) if number not in finished}
+    size = sum(part.weight for shard in left.values() for part in shard)
+    collator = Collator(emit)
+    with ExitStack() as stack:
+        advance = stack.enter_context(progress("Scanning", size, in_bytes=True))
+        if keeper:
+            stack.callback(keeper.flush)
+        if scheduler:
+            from evalrefresh.scan.cluster import run_on_cluster
+
+            results = run_on_cluster(job, left, scheduler, advance)
+        else:
+            results = run_locally(job, left, workers, advance)
+        stack.enter_context(closing(results))
+        for due, shard in enumerate(shards):
+            while due not in finished:
+                number, finished[number] = next(results)
+                if keeper:
+                    keeper.keep(number, finished[number])
+            for part, outcome in zip(shard, finished.pop(due), strict=True):
+                collator.add(part, outcome)
+    scan = collator.totals()
+    if sources and not scan.files:
+        raise InputError(f"No file of the corpus holds text: {sources[0].name} does not, for one.")
+    return scan

@@ -1,0 +1,71 @@
+"""Dividing a corpus into shards, which are what a worker takes and what a journal keeps."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from evalrefresh.scan.formats import format_of
+from evalrefresh.scan.sources import Source
+from evalrefresh.scan.stream import Range, Stream
+
+SMALLEST, _LARGEST = 1 << 23, 1 << 29
+MOST_STRIPES = 8
+_SHARDS = 1024
+_FILE_COST = 1 << 13  # Opening a file takes about as long as scanning this many bytes.
+
+
+@dataclass(frozen=True)
+class Part:
+    """A source, a range of it, or a stripe of it.
+
+    What cannot be entered midway, such as a compressed file, is shared by stripes: each worker
+    reads all of it, and matches every nth batch.
+    """
+
+    source: Source
+    weight: int
+    """Its share of the source's bytes."""
+    within: Range | None = None
+    stripe: int = 0
+    stripes: int = 1
+    is_last: bool = True
+
+
+Shard = tuple[Part, ...]
+
+
+def plan_shards(sources: Sequence[Source], workers: int, smallest: int) -> list[Shard]:
+    """Large files are divided and small ones grouped. Only stripes depend on `workers`."""
+    total = sum(source.size for source in sources)
+    step = min(max(smallest, 1 << (total // _SHARDS).bit_length()), _LARGEST)
+    shards: list[list[Part]] = []
+    room = 0
+    for source in sources:
+        stripes = min(round(source.size * workers / max(total, 1)), MOST_STRIPES)
+        parts = list(_parts(source, step, stripes))
+        if len(parts) == 1 and source.size <= room:
+            shards[-1] += parts
+        else:
+            shards += [[part] for part in parts]
+            room = step if len(parts) == 1 else 0
+        room -= source.size + _FILE_COST
+    return [tuple(shard) for shard in shards]
+
+
+def _parts(source: Source, step: int, stripes: int) -> Iterator[Part]:
+    ranges: list[Range] = []
+    if source.size > step or source.is_streamed:
+        # Whatever is wrong with the file, the worker that reads it will say.
+        with suppress(Exception), Stream(source) as stream:
+            if not stream.codec and (form := format_of(stream)):
+                ranges = form.split(stream, step)
+    if len(ranges) > 1:
+        whole = ranges[-1][1]
+        for start, stop in ranges:
+            weight = source.size * stop // whole - source.size * start // whole
+            yield Part(source, weight, (start, stop), is_last=stop == whole)
+        return
+    # Each stripe of a remote file would fetch all of it.
+    stripes = max(1, min(stripes, -(-source.size // step))) if source.is_local else 1
+    for n in range(stripes):
+        yield Part(source, (source.size + n) // stripes, None, n, stripes, n == stripes - 1)

@@ -1,0 +1,161 @@
+"""A source that is being read: its bytes in blocks, and what went wrong with it."""
+
+import io
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+from evalrefresh.scan.compression import Codec, codec_of
+from evalrefresh.scan.sources import Source
+
+BLOCK = 1 << 21
+_FETCHED_WHOLE = 1 << 25
+
+Range = tuple[int, int]
+"""From and up to, in the format's own unit, such as bytes or row groups."""
+
+
+@dataclass
+class Tally:
+    """What reading found, apart from text."""
+
+    documents: int = 0
+    rows: int = 0
+    """How many to add to the rows of the source's later ranges."""
+    bad_rows: int = 0
+    first_bad_row: int = 0
+    skipped: bool = False
+    faults: list[str] = field(default_factory=list)
+
+
+class Stream(ExitStack):
+    """Closes what it opened when its `with` block ends."""
+
+    def __init__(self, source: Source, within: Range | None = None) -> None:
+        super().__init__()
+        self.source, self.within = source, within
+        self.tally = Tally()
+        self.done = 0
+        """How many of the stored bytes have been read."""
+        self.codec: Codec | None = codec_of(source.path)
+        path = PurePosixPath(source.path.lower())
+        self.suffix = (path.with_suffix("") if self.codec else path).suffix
+
+    def open(self, *, seek: bool = False) -> IO[bytes]:
+        """The stored bytes. Web servers may not serve ranges, so ask to `seek` only if need be."""
+        if self.source.is_local:
+            return self.enter_context(open(self.source.address, "rb"))  # noqa: PTH123
+        from fsspec.core import url_to_fs
+
+        options: dict[str, Any] = {}
+        if self.source.is_web and not seek:
+            options = {"block_size": 0}
+        elif self.source.is_web and self.source.size < _FETCHED_WHOLE:
+            options = {"cache_type": "all"}
+        system, path = url_to_fs(self.source.address)
+        file: IO[bytes] = self.enter_context(system.open(path, "rb", **options))
+        return file if seek else io.BufferedReader(_Raw(file), 1 << 16)
+
+    @contextmanager
+    def noting_faults(self, where: str = "it") -> Iterator[None]:
+        """Libraries raise all kinds of errors at damaged data, and their messages may quote it."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, OSError) and error.strerror:
+                self.tally.faults.append(f"{where} cannot be read ({error.strerror})")
+            else:
+                kind = type(error).__name__
+                self.tally.faults.append(f"{where} is damaged, cut short or out of reach ({kind})")
+
+    @cached_property
+    def head(self) -> bytes:
+        """The first block, unpacked."""
+        return next(self._blocks, b"")
+
+    def blocks(self) -> Iterator[tuple[bytes, bool]]:
+        """The unpacked bytes up to any damage, and for each block whether it is the last.
+
+        A range of bytes gives the lines that start in it.
+        """
+        block = self.head
+        for following in self._blocks:
+            yield block, False
+            block = following
+        yield block, True
+
+    @cached_property
+    def _blocks(self) -> Iterator[bytes]:
+        return self._gather(self._lines(*self.within) if self.within else self._whole())
+
+    def _gather(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        held, size = [], 0
+        with self.noting_faults():
+            for piece in pieces:
+                held.append(piece)
+                if (size := size + len(piece)) >= BLOCK:
+                    yield b"".join(held)
+                    held, size = [], 0
+        if size:
+            yield b"".join(held)
+
+    def _whole(self) -> Iterator[bytes]:
+        file = self.open()
+        assert isinstance(file, io.BufferedReader)
+        start = file.peek(8)
+        self.codec = codec_of(self.source.path, start)
+        plain = iter(lambda: file.read(BLOCK), b"")
+        for piece in self.codec.unpack(file) if self.codec else plain:
+            self.done = file.tell()
+            yield piece
+        if file.tell() < self.source.size or (self.codec and not start):
+            raise EOFError
+
+    def _lines(self, start: int, stop: int) -> Iterator[bytes]:
+        file = self.open(seek=True)
+        file.seek(max(start - 1, 0))
+        piece = b"" if start else b"\n"
+        while file.tell() < stop and not piece.endswith(b"\n"):
+            piece = _some(_line(file))
+        while (left := stop - file.tell()) > 0:
+            yield (piece := _some(file.read(min(left, BLOCK))))
+            self.done = file.tell() - start
+            while left <= len(piece) and not piece.endswith(b"\n") and (piece := _line(file)):
+                left = 0
+                yield piece
+
+
+def _line(file: IO[bytes]) -> bytes:
+    """Up to the next line end, or some of the way. fsspec's `readline` takes no limit."""
+    piece = file.read(1 << 14)
+    end = piece.find(b"\n") + 1 or len(piece)
+    file.seek(end - len(piece), io.SEEK_CUR)
+    return piece[:end]
+
+
+def _some(piece: bytes) -> bytes:
+    if not piece:
+        raise EOFError
+    return piece
+
+
+class _Raw(io.RawIOBase):
+    """A remote file, in the shape that `io.BufferedReader` wraps."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._at = file, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._at
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        self._at += len(data)
+        return len(data)
