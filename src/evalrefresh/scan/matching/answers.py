@@ -1,0 +1,120 @@
+"""What follows a copy of a question: its options, and its answer."""
+
+import re
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from evalrefresh.scan.matching.folding import MINUS, NEGATIVE, OPERATORS, Text, encoded
+from evalrefresh.scan.matching.needles import WINDOW, Sought
+from evalrefresh.scan.matching.words import is_number, numbers, weight
+
+_REACH = 1000
+"""How many bytes of working may stand between a question and its answer."""
+_CLOSE = 160
+"""Within so many characters, a telling answer needs nothing to announce it."""
+_CUE = re.compile(
+    rb"(?i)(?:(?:\b(?:answer|solution|result|key)\b(?: is| was)?|\b[ao](?=:)|####|boxed|=|"
+    + "答案是?".encode().replace("是?".encode(), b"(?:%b)?" % "是".encode())
+    + rb"))[^\w.?]{0,8}$"
+)
+_LABELS = re.compile(rb"(?s)^\W*(?:(?i:options|choices)\W+)?([Aa1])[.):].*?\s\(?(?!\1)[Bb2][.):]")
+
+
+class Sequel(NamedTuple):
+    size: int = 0
+    """How many bytes of it belong to the item."""
+    options: tuple[int, ...] = ()
+    """Which options it shows."""
+    lists_options: bool = False
+    """Whether it starts with a labelled list, whatever that holds."""
+    has_answer: bool = False
+    announced: bool = False
+    """Whether the answer comes at once, or after a word such as "Answer"."""
+
+
+def sequel(sought: Sought, document: memoryview, start: int) -> Sequel:
+    target = sought.target
+    if not (target.answer or target.choices):
+        return Sequel()
+    length = sum(len(option.raw) + 16 for option in [*sought.options, sought.answer])
+    text = Text(bytes(document[start : start + length + _REACH]))
+    limit = sum(option.size + 8 for option in sought.options) + 40
+    places = {
+        n: at for n, option in enumerate(sought.options) if 0 <= (at := _find(option, text)) < limit
+    }
+    listed = len(places) > 1
+    end = max((at + sought.options[n].size for n, at in places.items()), default=0) * listed
+    answer_end, announced = _answer(sought, text, end, listed)
+    end = max(end, answer_end)
+    size = text.span(0, end)[1] if end else 0
+    labelled = bool(target.choices and _LABELS.match(text.raw))
+    return Sequel(size, tuple(places), labelled, answer_end > 0, announced)
+
+
+def _find(part: Text, text: Text, start: int = 0) -> int:
+    """Where `part` stands as whole words, with the same decimal points and sign."""
+    while (at := text.find(part.letters, start)) >= 0:
+        if not part.letters.isdigit() or (
+            text.words(at, at + part.size) == part.words(0, part.size)
+            and not (text.gap[at] & NEGATIVE and not part.gap[0] & MINUS)
+            and not (part.gap[0] & NEGATIVE and not text.gap[at] & MINUS)
+        ):
+            break
+        start = at + 1
+    return at
+
+
+def _cued(text: Text, at: int) -> bool:
+    offset = text.offset[at]
+    return bool(_CUE.search(text.raw, max(offset - 24, 0), offset))
+
+
+def _answer(sought: Sought, text: Text, start: int, listed: bool) -> tuple[int, bool]:
+    """Where the answer ends, or 0, and whether it is announced."""
+    target, answer = sought.target, sought.answer
+    if (
+        answer.size >= WINDOW
+        and not listed
+        and (at := text.letters.find(answer.letters[:WINDOW])) >= 0
+    ):
+        return min(at + answer.size, text.size), True
+    if "####" in target.answer:  # A worked solution, in the manner of GSM8K.
+        answer = Text(encoded(target.answer.rpartition("####")[2]))
+    words = answer.words(0, answer.size)
+    places = _places(answer, words, text, start)
+    for at, end in places:
+        # In "7 + 2 = 9" only the last is an answer, and "1." starts a list.
+        continues = end < text.size and text.gap[end] & OPERATORS and text.letters[end].isdigit()
+        at_once = at == start and (weight(words) > 2 or text.breaks(end))
+        if not continues and (_cued(text, at) or (at_once and not listed)):
+            return end, True
+    if target.answer in target.choices[:26]:
+        label, at = ascii_lowercase[target.choices.index(target.answer)], start - 1
+        while (at := text.find(label, at + 1)) >= 0:
+            if _cued(text, at) and not re.match(rb"\w [a-z]", text.raw[text.offset[at] :][:3]):
+                return at + 1, True
+    if (
+        places
+        and not listed
+        and weight(words) > 2
+        and places[0][0] <= _CLOSE * (1 + (weight(words) > 5))
+    ):
+        return places[0][1], False
+    return 0, False
+
+
+def _places(answer: Text, words: list[str], text: Text, start: int) -> list[tuple[int, int]]:
+    """A number is also found as 18.00, or as a word."""
+    if len(words) == 1 and is_number(words[0]):
+        value, sign = numbers(words), answer.gap[0] & NEGATIVE
+        return [
+            (text.starts[index], text.starts[index + 1])
+            for index in text.around(start, text.size)
+            if is_number(text.letters[text.starts[index] : text.starts[index + 1]])
+            and text.gap[text.starts[index]] & NEGATIVE == sign
+            and numbers([text.word(index)]) == value
+        ]
+    places = []
+    while (at := _find(answer, text, start)) >= 0:
+        places.append((at, start := at + answer.size))
+    return places

@@ -1,0 +1,150 @@
+"""Which alignments are copies of an item, and of what kind."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalrefresh.scan.matching import siblings
+from evalrefresh.scan.matching.alignment import Alignment, align
+from evalrefresh.scan.matching.answers import Sequel, sequel
+from evalrefresh.scan.matching.folding import OPERATORS, WORD, Text
+from evalrefresh.scan.matching.needles import WINDOW, Sought
+from evalrefresh.scan.matching.words import COMMON, weight
+from evalrefresh.scan.types import Level
+
+# A partial copy is one excerpt with this share of the item, or several runs with that share.
+EXCERPT, SCATTERED = 0.33, 0.6
+EXCERPT_WORDS, EXCERPT_WEIGHT = 7, 16
+# A short question of this weight counts as a sentence by itself, and of that weight anywhere.
+TELLING, UNMISTAKABLE = 12, 24
+
+
+@dataclass(frozen=True, repr=False)
+class Copy:
+    """One place of an item in a document."""
+
+    sought: Sought
+    method: str
+    span: tuple[int, int]
+    """In the document's bytes, with its options and answer."""
+    covered: tuple[tuple[int, int], ...]
+    """The ranges of the item's characters that it shows."""
+    sequel: Sequel
+
+    @property
+    def amount(self) -> int:
+        return sum(self.sought.amount(*part) for part in self.covered)
+
+    @property
+    def coverage(self) -> float:
+        return self.amount / self.sought.counted[-1]
+
+
+def copies(
+    sought: Sought, level: Level, document: memoryview, offset: int, text: Text
+) -> Iterator[Copy]:
+    """The copies in `text`, which is the part of the document from `offset`."""
+    for alignment in align(sought, text):
+        needle = alignment.needle and (not sought.short or _stands_whole(sought, text, alignment))
+        if not (needle or (level in ("near", "paraphrase") and _is_partial(sought, alignment))):
+            continue
+        other = siblings.other_values(sought, text, alignment)
+        covered = tuple((block.item, block.item + block.size) for block in alignment.blocks)
+        (start, end), (first, last) = alignment.in_item, alignment.in_text
+        if other or len(covered) > 1:  # What is missing at its ends was probably changed too.
+            first = text.sentences(first, last, min(2 * start, WINDOW))[0]
+            last = text.sentences(first, last, min(2 * (sought.text.size - end), WINDOW))[1]
+        first, last = text.span(first, last)
+        after = sequel(sought, document, offset + last)
+        if sought.short and not (
+            _is_telling(sought, text, alignment, after, len(document) == len(text.raw))
+            if needle
+            else other and not sought.generic
+        ):
+            continue
+        whole = covered == ((0, sought.text.size),) or (sought.short and needle)
+        if sought.target.values and not other:
+            other = other_options(sought, after) or not (
+                whole or siblings.shows_values(sought, alignment)
+            )
+        method = (
+            "sibling" if other else "gpt4" if level == "gpt4" else "exact" if needle else "near"
+        )
+        yield Copy(sought, method, (offset + first, offset + last + after.size), covered, after)
+
+
+def other_options(sought: Sought, after: Sequel) -> bool:
+    """Whether a variant's options are not the ones shown, or are all that could tell it apart."""
+    missing = sum(option.size > 0 for option in sought.options) > len(after.options)
+    varied = any(value in option.letters for value in sought.values for option in sought.options)
+    return missing and varied and (after.lists_options or not sought.telling)
+
+
+def _is_partial(sought: Sought, alignment: Alignment) -> bool:
+    total, blocks = sought.counted[-1], alignment.blocks
+    amounts = [sought.amount(block.item, block.item + block.size) for block in blocks]
+    start, _, size = blocks[amounts.index(max(amounts))]
+    if max(amounts) >= EXCERPT * total:
+        words = _own_words(sought, start, start + size)
+        if len(words) >= EXCERPT_WORDS and size >= 24 and weight(words) >= EXCERPT_WEIGHT:
+            return True
+    if sum(amounts) < max(SCATTERED * total, 32):
+        return False
+    words = [word for i, _, size in blocks for word in _own_words(sought, i, i + size)]
+    return len(words) >= EXCERPT_WORDS and weight(words) >= EXCERPT_WEIGHT
+
+
+def _own_words(sought: Sought, start: int, end: int) -> list[str]:
+    starts = sought.text.starts
+    return [sought.words[n] for n in sought.text.around(start, end) if sought.own[starts[n]]]
+
+
+def _core(sought: Sought, alignment: Alignment) -> tuple[int, int] | None:
+    """Where a short item's needle starts in the item, and in the text."""
+    start = int(np.argmax(sought.windows))
+    for i, j, size in alignment.blocks:
+        if i <= start and start + sought.width <= i + size:
+            return start, j + start - i
+    return None
+
+
+def _stands_whole(sought: Sought, text: Text, alignment: Alignment) -> bool:
+    """Whether a short question is there word for word, and is no part of a longer sum."""
+    if (core := _core(sought, alignment)) is None:
+        return False
+    first, last = core[1], core[1] + sought.width
+    for edge in first, last:
+        digits = 0 < edge < text.size and text.letters[edge - 1 : edge + 1].isdigit()
+        if not text.gap[edge] & WORD or (
+            digits and text.gap[edge] & OPERATORS and not text.breaks(edge)
+        ):
+            return False
+    return not siblings.other_symbols(sought, text, alignment)
+
+
+def _is_telling(
+    sought: Sought, text: Text, alignment: Alignment, after: Sequel, all_read: bool
+) -> bool:
+    """Whether a short question that is there is more than one that anybody might ask."""
+    core, item, target = _core(sought, alignment), sought.text, sought.target
+    assert core
+    words = [word for word in item.words(core[0], core[0] + sought.width) if word not in COMMON]
+    heft = 0 if sought.generic else weight(words)
+    if heft >= UNMISTAKABLE and len(words) >= 3:
+        return True
+    if heft >= TELLING and len(words) >= 2 and text.breaks(core[1] + sought.width):
+        return True
+    if heft and alignment.blocks[0].size == item.size:
+        # The whole of a long item, or a document that is nothing but an item without an answer.
+        alone = all_read and text.size == item.size and not (target.answer or target.choices)
+        if alone or (item.size >= WINDOW and item.size > sought.width):
+            return True
+    shown = [sought.options[index] for index in after.options]
+    shown_weight = sum(weight(option.words(0, option.size)) for option in shown)
+    if len(shown) >= max(2, len(sought.options) / 2) and shown_weight >= TELLING:
+        return True
+    if heft and len(shown) == len(sought.options) > 1:
+        return True
+    answer_weight = weight(sought.answer.words(0, sought.answer.size))
+    return after.announced and (heft > 0 or answer_weight >= TELLING)
