@@ -1,0 +1,217 @@
+"""The statistics on a user's own table of results. None of this needs a workspace."""
+
+from collections.abc import Sequence
+from dataclasses import is_dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evalrefresh import stats
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.types import Json
+from evalrefresh.importing.tables import TRUTHS, Column, Results, read_results, read_table
+from evalrefresh.stats.cells import Cells, Mask, Scores, means
+from evalrefresh.stats.gaps import leakage_gaps_of_rows
+from evalrefresh.stats.slots import slot_effects_of_rows
+from evalrefresh.stats.subsets import subset_effect_of_rows
+
+_RESULTS = ("model", "template", "form")
+_HISTORY = ("model", "release", "item")
+_NOT_THE_ITEM = ("sibling", "canary")
+
+
+def equivalence_table(path: Path, max_sd: float) -> Json:
+    if not 0 < max_sd < 1:
+        raise InputError("--max-sd is a share between 0 and 1, such as 0.05 for 5 points.")
+    table, correct = read_results(path, _RESULTS, ("wording", "slot:"))
+    model, template, form = map(table.column, _RESULTS)
+    variant = ~_is_original(form)
+    if not variant.any():
+        raise InputError(f'{table.name} has only the form "original". Add results on variants.')
+    cells = _cells(model, template, form, correct).where(variant)
+    uneven = stats.uneven_templates(cells)
+    slots = {}
+    for name in (name for name in table.cells if name not in (*_RESULTS, "correct")):
+        column = table.column(name, may_be_empty=True)
+        slots[name.removeprefix("slot:")] = column.labels, column.codes[variant]
+    effects = slot_effects_of_rows(cells, template.labels, slots) if slots else []
+    return vars(stats.compare_forms(cells, max_sd=max_sd)) | {
+        "max_sd": max_sd,
+        "models": len(np.unique(cells.model)),
+        "templates": len(np.unique(cells.template)),
+        "forms": len(np.unique(cells.form)),
+        "flagged_templates": [template.labels[one.template] for one in uneven],
+        "uneven": [
+            vars(one)
+            | {
+                "template": template.labels[one.template],
+                "hardest_form": form.labels[one.hardest_form],
+            }
+            for one in uneven
+        ],
+        "slot_effects": _plain(effects),
+    }
+
+
+def leakage_table(path: Path, references: Sequence[str]) -> Json:
+    table, correct = read_results(path, _RESULTS, ("distance", "exposed"))
+    model, template, form = map(table.column, _RESULTS)
+    cells, original = _cells(model, template, form, correct), _is_original(form)
+    named = [_index(model, name, "model", table) for name in references]
+    if original.all():
+        raise InputError(f'{table.name} has only the form "original". Add results on variants.')
+    if not original.any() and not {"distance", "exposed"} & set(table.cells):
+        raise InputError(
+            f'{table.name} has no row whose form is "original". Add results on the public items.'
+        )
+    found: dict[str, Sequence[Any]] = {
+        "models": leakage_gaps_of_rows(cells, original, references=named)
+    }
+    if "exposed" in table.cells:
+        exposed = np.nan_to_num(table.numbers("exposed", TRUTHS))
+        table.refuse(~np.isin(exposed, (0, 1)), '"exposed" is not 1 or TRUE, nor 0 or FALSE.')
+        found["exposure"] = stats.exposure_gaps(cells.where(~original), exposed[~original] > 0)
+    if "distance" in table.cells:
+        steps = {name: step for step, name in enumerate(stats.DISTANCES)}
+        away = table.numbers("distance", steps)
+        known = np.isnan(away) | np.isin(away, list(steps.values()))
+        table.refuse(~known, f'"distance" is not 0 to 3, nor one of {", ".join(steps)}.')
+        found["gradient"] = stats.gradient(cells, np.where(original, 0, away))
+    by_name = {
+        key: dict(zip(model.labels, _plain(rows), strict=True)) for key, rows in found.items()
+    }
+    return by_name | {"references": sorted({model.labels[at] for at in named})}
+
+
+def degradation_table(path: Path, matches: Path, references: Sequence[str]) -> Json:
+    table, correct = read_results(path, ("model", "item"), ("skill", "template"))
+    model, item = table.column("model"), table.column("item")
+    template = table.column("template") if "template" in table.cells else item
+    skill = table.column("skill", may_be_empty=True).codes + 1 if "skill" in table.cells else None
+    scan = read_table(matches, ("item", "method"))
+    matched, method = scan.column("item"), scan.column("method")
+    own = np.array([name.lower() not in _NOT_THE_ITEM for name in method.labels], dtype=bool)
+    names = {matched.labels[code] for code in np.unique(matched.codes[own[method.codes]])}
+    found = np.array([name in names for name in item.labels])
+    if names and not found.any():
+        raise InputError(
+            f"None of the items in {matches} is in {path}. Use the same item ids in both."
+        )
+    effects = subset_effect_of_rows(
+        _cells(model, template, item, correct),
+        found[item.codes],
+        skill,
+        references=[_index(model, name, "model", table) for name in references],
+    )
+    return {
+        "items": len(found),
+        "contaminated": int(found.sum()),
+        "models": dict(zip(model.labels, _plain(effects), strict=True)),
+    }
+
+
+def link_table(path: Path, pinned: Sequence[str] = ()) -> Json:
+    history = _History(path)
+    linking = stats.link(history.sittings(), pinned=history.indexes(pinned))
+    models, items = history.model.labels, history.item.labels
+    return {
+        "scores": [vars(one) | {"model": models[one.model]} for one in linking.scores],
+        "steps": [
+            _plain(step)
+            | {
+                "dropped": [items[i] for i in step.dropped],
+                "changed": [models[m] for m in step.changed],
+            }
+            for step in linking.steps
+        ],
+    }
+
+
+def compare_table(
+    path: Path, a: str, b: str, *, release: str | None = None, pinned: Sequence[str] = ()
+) -> Json:
+    """Two releases of a HISTORY table, earlier first, or else `b` minus `a` for two models.
+
+    Models are compared on `release`, by default the last that both took.
+    """
+    history = _History(path)
+    if a == b:
+        raise InputError(f'"{a}" is named twice. Name two models, or two releases.')
+    if a not in history.release.labels:
+        return history.compare_models(a, b, release)
+    first, last = sorted(_index(history.release, name, "release", history.table) for name in (a, b))
+    sittings = history.sittings()[first : last + 1]
+    splits = stats.split_change(sittings, pinned=history.indexes(pinned))
+    if not splits:
+        raise InputError(f"No model in {path} took both {a} and {b}. Score one on both.")
+    return {
+        "releases": [sittings[0].release, sittings[-1].release],
+        "models": {history.model.labels[at]: _plain(split) for at, split in splits.items()},
+    }
+
+
+class _History:
+    def __init__(self, path: Path) -> None:
+        self.table, self.correct = read_results(path, _HISTORY)
+        self.model, self.release, self.item = map(self.table.column, _HISTORY)
+
+    def indexes(self, models: Sequence[str]) -> set[int] | None:
+        return {_index(self.model, name, "model", self.table) for name in models} or None
+
+    def sittings(self) -> list[stats.Sitting]:
+        order = np.argsort(self.release.codes, kind="stable")
+        parts = np.split(order, np.cumsum(np.bincount(self.release.codes))[:-1])
+        return [
+            stats.Sitting(name, self.model.codes[rows], self.item.codes[rows], self.correct[rows])
+            for name, rows in zip(self.release.labels, parts, strict=True)
+        ]
+
+    def compare_models(self, a: str, b: str, release: str | None) -> Json:
+        sides = [
+            self.model.codes == _index(self.model, name, "model", self.table) for name in (a, b)
+        ]
+        shared = np.intersect1d(*(self.release.codes[side] for side in sides))
+        at = (
+            _index(self.release, release, "release", self.table)
+            if release
+            else shared.max(initial=-1)
+        )
+        if at not in shared:
+            raise InputError(f"{a} and {b} did not both take {release or 'any one release'}.")
+        first, second = (
+            means(self.item.codes[rows], self.correct[rows], len(self.item.labels), np.nan)[:, None]
+            for rows in (side & (self.release.codes == at) for side in sides)
+        )
+        return {
+            "release": self.release.labels[at],
+            "scores": {a: _plain(stats.mean_score(first)), b: _plain(stats.mean_score(second))},
+            "difference": _plain(stats.paired_difference(second, first)),
+        }
+
+
+def _cells(model: Column, template: Column, form: Column, correct: Scores) -> Cells:
+    shape = len(model.labels), len(template.labels), len(form.labels)
+    return Cells(model.codes, template.codes, form.codes, correct, shape)
+
+
+def _is_original(form: Column) -> Mask:
+    return np.array([name.lower() == "original" for name in form.labels])[form.codes]
+
+
+def _index(column: Column, name: str, noun: str, table: Results) -> int:
+    if name not in column.labels:
+        near = get_close_matches(name, column.labels[:1000], 5, 0)
+        raise InputError(f'{table.name} has no {noun} "{name}". The nearest: {", ".join(near)}.')
+    return column.labels.index(name)
+
+
+def _plain(result: Any) -> Any:
+    """As `asdict`, whose deep copies take seconds on a table of very many models."""
+    if result is None or isinstance(result, float | int | str):
+        return result
+    if isinstance(result, list | tuple):
+        return [_plain(part) for part in result]
+    fields = vars(result) if is_dataclass(result) else result
+    return {name: _plain(part) for name, part in fields.items()}
