@@ -8,7 +8,7 @@ import numpy as np
 from evalrefresh.scan.matching import siblings
 from evalrefresh.scan.matching.alignment import Alignment, align
 from evalrefresh.scan.matching.answers import Sequel, sequel
-from evalrefresh.scan.matching.folding import OPERATORS, WORD, Text
+from evalrefresh.scan.matching.folding import NEGATIVE, OPERATORS, WORD, Text
 from evalrefresh.scan.matching.needles import WINDOW, Sought
 from evalrefresh.scan.matching.words import COMMON, weight
 from evalrefresh.scan.types import Level
@@ -18,6 +18,8 @@ EXCERPT, SCATTERED = 0.33, 0.6
 EXCERPT_WORDS, EXCERPT_WEIGHT = 7, 16
 # A short question of this weight counts as a sentence by itself, and of that weight anywhere.
 TELLING, UNMISTAKABLE = 12, 24
+_SUM = 12
+"""With fewer characters than this, the operators are much of the question."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,6 +121,10 @@ def _stands_whole(sought: Sought, text: Text, alignment: Alignment) -> bool:
         if not text.gap[edge] & WORD or (
             digits and text.gap[edge] & OPERATORS and not text.breaks(edge)
         ):
+            return False
+    if sought.width < _SUM:
+        ours, theirs = sought.text.gaps[core[0] :][: sought.width], text.gaps[first:last]
+        if ((ours ^ theirs)[1:] & OPERATORS).any() or (ours[0] ^ theirs[0]) & NEGATIVE:
             return False
     return not siblings.other_symbols(sought, text, alignment)
 

@@ -8,10 +8,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+LANES = 32
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -35,7 +38,41 @@ def _load(_: Any, array: Any, at: Any) -> Any:
     return numba.uint64(array, numba.int64), build
 
 
-load = intrinsic(_load)
+def _squeeze(_: Any, source: Any, at: Any, out: Any, count: Any) -> Any:
+    """Copy the letters, in lower case, and the digits of `LANES` bytes. Returns how many there are.
+
+    It is -1 unless all the bytes are ASCII. Either way `LANES` bytes of `out` are overwritten.
+    LLVM uses vector instructions where the processor has them, and a plain loop elsewhere.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, flags = ir.VectorType(ir.IntType(8), LANES), ir.IntType(LANES)
+
+        def pointer(index: int) -> Any:
+            data = context.make_array(signature.args[index])(context, builder, arguments[index]).data
+            return builder.bitcast(builder.gep(data, [arguments[index + 1]]), vector.as_pointer())
+
+        def within(values: Any, first: int, size: int) -> Any:
+            above = builder.sub(values, vector([first] * LANES))
+            return builder.icmp_unsigned("<", above, vector([size] * LANES))
+
+        raw = builder.load(pointer(0), align=1)
+        lower = builder.or_(raw, vector([0x20] * LANES))
+        keep = builder.or_(within(lower, ord("a"), 26), within(raw, ord("0"), 10))
+        compress = cgutils.get_or_insert_function(
+            builder.module,
+            ir.FunctionType(vector, [vector, keep.type, vector]),
+            f"llvm.experimental.vector.compress.v{LANES}i8",
+        )
+        builder.store(builder.call(compress, [lower, keep, vector(ir.Undefined)]), pointer(2), 1)
+        kept = builder.zext(builder.ctpop(builder.bitcast(keep, flags)), ir.IntType(64))
+        high = builder.bitcast(builder.icmp_signed("<", raw, vector([0] * LANES)), flags)
+        return builder.select(builder.icmp_unsigned("==", high, flags(0)), kept, kept.type(-1))
+
+    return numba.int64(source, numba.int64, out, numba.int64), build
+
+
+load, squeeze = intrinsic(_load), intrinsic(_squeeze)
 
 
 def gather(run: Callable[[Array], int], columns: int, rows: int) -> Array:

@@ -10,15 +10,13 @@ from functools import cache
 import numpy as np
 
 from evalrefresh.scan.matching.folding import decode, tables
-from evalrefresh.scan.matching.kernels import Array, gather, kernel, load
+from evalrefresh.scan.matching.kernels import LANES, Array, gather, kernel, load, squeeze
 
-PADDING = 32
-"""Keys are read eight bytes at a time, also near the end of a stream."""
-_BLOCK = 64
-_HIGH_BITS = np.uint64(0x8080808080808080)
+PADDING = LANES
+"""Many bytes are read and written at a time, also near the end of a stream."""
 _MIX = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 # A seed's length and its stride. A needle takes the first pair that fits in it.
-_TIERS = [(16, 8), (8, 4), (6, 2), (4, 1), (3, 1), (2, 1)]
+_TIERS = [(16, 8), (8, 4), (5, 3), (3, 2), (2, 1)]
 _LOOSE_TIER = (12, 4)
 _LOOSE_COUNT = 100
 """A seed that items have more often than this is no sign of a partial copy."""
@@ -44,28 +42,22 @@ def _table() -> Array:
 @kernel
 def _fold(data: Array, start: int, end: int, table: Array, out: Array, marks: Array) -> int:
     """Fold a document, and mark how many characters come before each block of its bytes."""
-    count, at = np.uint64(0), start
-    for block in range((end - start + _BLOCK - 1) // _BLOCK):
+    count, at = 0, start
+    for block in range((end - start + LANES - 1) // LANES):
         marks[block] = count
-        stop = min(start + (block + 1) * _BLOCK, end)
-        while at < stop:
-            if at + 8 <= stop and not load(data, at) & _HIGH_BITS:
-                for place in range(8):  # No branch: a symbol is written, and then overwritten.
-                    entry = table[data[np.uint64(at + place)]]
-                    out[count] = entry
-                    count += np.uint64(entry >> 24)
-                at += 8
-                continue
-            while at < stop:
-                point, size = np.int64(data[np.uint64(at)]), 1
-                if point > 127:
-                    point, size = decode(data, at, end)  # type: ignore[assignment]
-                entry = table[np.uint64(point)]
-                out[count], out[count + np.uint64(1)] = entry, entry >> 8
-                out[count + np.uint64(2)] = entry >> 16
-                count += np.uint64(entry >> 24)
-                at += size
-    return np.int64(count)  # type: ignore[return-value]
+        stop = min(start + (block + 1) * LANES, end)
+        kept = squeeze(data, at, out, count) if at + LANES == stop else -1
+        if kept >= 0:
+            count, at = count + kept, stop
+        while at < stop:  # Unsigned indexes are not checked for counting from the end.
+            point, size = np.int64(data[np.uint64(at)]), 1
+            if point > 127:
+                point, size = decode(data, at, end)  # type: ignore[assignment]
+            entry = table[np.uint64(point)]
+            for place in range(3):  # No branch: what is written in excess is overwritten.
+                out[np.uint64(count + place)] = entry >> 8 * place
+            count, at = count + (entry >> 24), at + size
+    return count
 
 
 @kernel
@@ -117,17 +109,41 @@ def _choose(reach: Array, counts: Array, length: int, stride: int, chosen: Array
 
 
 @kernel
+def _sift(
+    text: Array, size: int, length: int, stride: int, sieve: Array, shift: np.uint64, passed: Array
+) -> int:
+    """List the sampled positions that may hold a seed. With no branch, the look-ups overlap."""
+    count = at = 0
+    while at + length <= size:
+        bit = np.int64(_key(text, at, length) >> shift)
+        passed[np.uint64(count)] = at
+        count += sieve[np.uint64(bit >> 3)] >> (bit & 7) & 1
+        at += stride
+    return count
+
+
+@kernel
+def _block(marks: Array, blocks: int, position: int) -> int:
+    """The last block with fewer characters before it than `position`, or the first block."""
+    low, high = 0, blocks
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if marks[middle] < position else (low, middle)
+    return low
+
+
+@kernel
 def _screen(
     data: Array,
     offsets: Array,
     table: Array,
     items: tuple[Array, Array, Array, Array],
     index: tuple[Array, Array, Array, Array, Array, np.uint64],
-    scratch: tuple[Array, Array, Array],
+    scratch: tuple[Array, Array, Array, Array],
     found: Array,
 ) -> int:
     (stream, bounds, reach, enough), (tiers, sieve, heads, seeds, owners, shift) = items, index
-    text, marks, progress = scratch
+    text, marks, passed, progress = scratch
     count = base = 0
     for document in range(len(offsets) - 1):
         start, end = offsets[document], offsets[document + 1]
@@ -135,11 +151,9 @@ def _screen(
         for tier in range(len(tiers)):
             length, stride = tiers[tier, 0], tiers[tier, 1]
             base += 1 << 32  # So that no item's progress carries over.
-            for at in range(0, size - length + 1, stride):
-                bit = _key(text, at, length) >> shift
-                if not sieve[bit >> np.uint64(3)] >> (bit & np.uint64(7)) & np.uint64(1):
-                    continue
-                bucket = np.int64(bit >> np.uint64(5))
+            for index_ in range(_sift(text, size, length, stride, sieve, shift, passed)):
+                at = passed[index_]
+                bucket = np.int64(_key(text, at, length) >> shift) >> 5
                 for entry in range(heads[bucket], heads[bucket + 1]):
                     item, seed = owners[entry], seeds[entry]
                     first, last = bounds[item], bounds[item + 1]
@@ -166,17 +180,11 @@ def _screen(
                         continue
                     state[0], state[2] = base + at + (last - first) // 2, 0
                     if count < len(found):
-                        margin, blocks = 2 * (last - first) + 32, (end - start - 1) // _BLOCK + 1
-                        low = high = 0
-                        step = 1 << 40
-                        while step := step >> 1:
-                            low += step * (low + step < blocks and marks[low + step] < at - margin)
-                            high += step * (
-                                high + step < blocks and marks[high + step] < at + margin
-                            )
+                        margin, blocks = 2 * (last - first) + 64, (end - start - 1) // LANES + 1
                         found[count, 0], found[count, 1] = document, item
-                        found[count, 2] = low * _BLOCK
-                        found[count, 3] = min((high + 1) * _BLOCK + 3, end - start)
+                        found[count, 2] = _block(marks, blocks, at - margin) * LANES
+                        beyond = (_block(marks, blocks, at + margin) + 1) * LANES
+                        found[count, 3] = min(beyond + 3, end - start)
                     count += 1
     return count
 
@@ -227,10 +235,10 @@ class Screen:
         """Rows of a document, an item, and the range of its bytes that a copy could fill."""
         longest = int(np.diff(offsets).max())
         text = np.empty(longest * 3 // 2 + PADDING, np.uint8)
-        marks = np.empty(longest // _BLOCK + 1, np.int64)
+        marks, passed = np.empty(longest // LANES + 1, np.int64), np.empty(len(text), np.int64)
 
         def run(found: Array) -> int:
-            scratch = text, marks, np.zeros((len(self._items[3]), 3), np.int64)
+            scratch = text, marks, passed, np.zeros((len(self._items[3]), 3), np.int64)
             return _screen(data, offsets, _table(), self._items, self._index, scratch, found)
 
         return gather(run, 4, 2 * len(offsets) + 1000)
