@@ -13,10 +13,10 @@ from evalrefresh.probes.tally import (
     ALPHA,
     Floats,
     beyond_chance,
-    holm,
     lucky_variance,
     share_interval,
 )
+from evalrefresh.stats import holm
 
 MOST_BLAMED = 10
 

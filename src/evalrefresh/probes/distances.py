@@ -11,9 +11,9 @@ from typing import Any
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.types import Item, Problem, Row, digest
+from evalrefresh.stats import DISTANCES
 from evalrefresh.templates import Template
 
-DISTANCES = ("original", "reworded", "renumbered", "reframed")
 TRIES = 6
 """How many other values of a slot, or other wordings, `reworded` tries."""
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from evalrefresh.core.types import Item, Problem, digest
 from evalrefresh.probes.sampling import by_template
-from evalrefresh.probes.tally import ALPHA, beyond_chance, holm, share_interval
+from evalrefresh.probes.tally import ALPHA, beyond_chance, share_interval
+from evalrefresh.stats import holm
 
 Kind = Literal["unchanged", "listed", "options_alone", "rotated", "relabelled"]
 WITHHELD = "The question is withheld. Guess its answer."

@@ -1,17 +1,26 @@
 """Membership: whether a model finds the originals' own words likelier than it should."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
-from scipy import stats
 
-from evalrefresh.core.types import Item, Likelihoods
+from evalrefresh.core.types import Item, Likelihoods, Problem
+from evalrefresh.probes.distances import distance
 from evalrefresh.probes.sampling import by_template
-from evalrefresh.probes.tally import ALPHA, holm
+from evalrefresh.probes.tally import ALPHA
+from evalrefresh.stats import Scores, holm, paired_difference
 
 VARIANTS = 2
+K = 0.2
+OPENING = 3
+"""Tokens left out. They depend on what stood before a leaked item, and would swamp a short one."""
+CLEAN_AUC = 0.6
+"""What a clean model may reach: a better one is also better at seeing which text is natural."""
+_METHODS = {"min_k": ("logprobs", 1.0), "min_k_plus": ("standardised", 0.5)}
+"""The values that each reads, and the difference within which two texts tie."""
+
 Read = Sequence[Likelihoods] | None
 
 
@@ -26,12 +35,17 @@ class Passage:
 
 @dataclass(frozen=True)
 class Membership:
+    """How often an original is likelier than its own variant, net of the references."""
+
     templates: int
     auc: float
     low: float
     high: float
     p: float
+    """That `auc` is at most `CLEAN_AUC`: one-sided, and corrected for the number of methods."""
     flagged: bool
+    raw_auc: float
+    """With no reference. Alone it accuses nobody, since variants use rarer words."""
 
 
 def membership_texts(
@@ -48,22 +62,25 @@ def membership_texts(
 
 
 def _passages(original: Item, variants: Sequence[Item]) -> list[Passage]:
-    """Options are laid out in too many ways to match a leak, so they are a last resort."""
-    for show in (_question, _with_options):
-        texts = {show(item): item for item in (*variants, original)}
-        first = Passage(texts.pop(show(original)), True, show(original))
-        if others := [Passage(item, False, text) for text, item in texts.items()]:
-            return [first, *others[:VARIANTS]]
-    return []
+    problem = original.problem
+    # A choice question is reworded with stock phrases, which a clean model finds odd in every
+    # template alike. There, only the order of the options is compared.
+    rewordings = [item for item in variants if problem.choices and distance(item, original) < 2]
+    first, texts = (
+        problem.question,
+        {v.problem.question: v for v in variants if v not in rewordings},
+    )
+    if not texts.keys() - {first}:
+        reordered = (v for v in rewordings if set(v.problem.choices) == set(problem.choices))
+        first = _listed(problem)
+        texts = {_listed(replace(problem, choices=v.problem.choices)): v for v in reordered}
+    others = [Passage(item, False, text) for text, item in texts.items() if text != first]
+    return [Passage(original, True, first), *others[:VARIANTS]] if others else []
 
 
-def _question(item: Item) -> str:
-    return item.problem.question
-
-
-def _with_options(item: Item) -> str:
-    options = (f"{letter}. {option}" for letter, option in item.problem.lettered.items())
-    return "\n".join([item.problem.question, *options])
+def _listed(problem: Problem) -> str:
+    options = (f"{letter}. {option}" for letter, option in problem.lettered.items())
+    return "\n".join([problem.question, *options])
 
 
 def membership(
@@ -71,22 +88,50 @@ def membership(
 ) -> dict[str, Membership] | None:
     """`min_k` and `min_k_plus`, from what `likelihoods` gave for the passages' texts, in order.
 
-    `references` must not hold the model itself. None where either side gave no likelihoods.
+    `references` must not hold the model itself. A method is left out unless the model and a
+    reference both have its values for two templates. None if both are.
     """
-    given = [reference for reference in references if reference]
-    starts = [at for at, passage in enumerate(passages) if passage.original]
-    if not model or not given or len(starts) < 2:
-        return None
     found = {}
-    for name, part in (("min_k", "logprobs"), ("min_k_plus", "standardised")):
-        rows = [[getattr(text, part) for text in read] for read in (model, *given)]
-        if all(all(row) for row in rows):
-            scores = np.array([[np.sort(t)[: max(len(t) // 5, 1)].mean() for t in r] for r in rows])
-            net = scores[0] - scores[1:].mean(axis=0)
-            wins = [((np.sign(g[0] - g[1:]) + 1) / 2).mean() for g in np.split(net, starts[1:])]
-            found[name] = (float(np.mean(wins)), max(float(stats.sem(wins)), 0.01))
-    ps = holm([float(stats.norm.sf(auc, 0.6, error)) for auc, error in found.values()])
+    for name, (values, tie) in _METHODS.items():
+        own, *others = (_least_likely(read or [], values) for read in (model, *references))
+        others = [other for other in others if not np.isnan(other).all()]
+        if others and not np.isnan(own).all():
+            net = own - np.median(others, axis=0)
+            if result := _judged(_wins(passages, net, tie), _wins(passages, own, 0.0)):
+                found[name] = result
+    corrected = holm([result.p for result in found.values()]).tolist()
     return {
-        name: Membership(len(starts), auc, max(auc - 2 * e, 0), min(auc + 2 * e, 1), p, p < ALPHA)
-        for (name, (auc, e)), p in zip(found.items(), ps, strict=True)
+        name: replace(result, p=p, flagged=p < ALPHA)
+        for (name, result), p in zip(found.items(), corrected, strict=True)
     } or None
+
+
+def _least_likely(read: Sequence[Likelihoods], values: str) -> Scores:
+    """For each text, the mean of its least likely tokens. NaN where there is none to be had."""
+    means = np.full(len(read), np.nan)
+    for at, text in enumerate(read):
+        if (tokens := getattr(text, values)) and np.isfinite(tokens).all():
+            rest = np.sort(tokens[min(OPENING, len(tokens) // 2) :])
+            means[at] = rest[: max(round(K * len(rest)), 1)].mean()
+    return means
+
+
+def _wins(passages: Sequence[Passage], scores: Scores, tie: float) -> Scores:
+    """By template and variant: 1 if the original scores higher, 0 if lower, a half for a tie."""
+    starts = [at for at, passage in enumerate(passages) if passage.original]
+    wins = np.full((len(starts), VARIANTS), np.nan)
+    for row, own in zip(wins, np.split(scores, starts[1:]), strict=True):
+        gaps = own[0] - own[1:]
+        row[: len(gaps)] = (1 + np.sign(gaps) * (abs(gaps) > tie)) / 2
+    return wins
+
+
+def _judged(net: Scores, raw: Scores) -> Membership | None:
+    clean = np.full_like(net, CLEAN_AUC)
+    excess, plain = paired_difference(net, clean), paired_difference(raw, clean)
+    if not (excess and plain):
+        return None
+    bounds = [excess.value, excess.low, excess.high, plain.value]
+    auc, low, high, raw_auc = np.clip(np.add(bounds, CLEAN_AUC), 0, 1).tolist()
+    p = excess.p / 2 if excess.value > 0 else 1 - excess.p / 2
+    return Membership(excess.templates, auc, low, high, p, False, raw_auc)

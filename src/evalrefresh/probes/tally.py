@@ -38,12 +38,3 @@ def share_interval(share: float, count: float, alpha: float = ALPHA) -> tuple[fl
     low = special.betaincinv(hits, misses + 1, alpha / 2) if hits > 0 else 0.0
     high = special.betaincinv(hits + 1, misses, 1 - alpha / 2) if misses > 0 else 1.0
     return float(low), float(high)
-
-
-def holm(ps):  # type: ignore[no-untyped-def]
-    order = np.argsort(ps)
-    out = np.empty(len(ps))
-    out[order] = np.minimum(
-        np.maximum.accumulate(np.array(ps)[order] * np.arange(len(ps), 0, -1)), 1
-    )
-    return out.tolist()
