@@ -55,6 +55,7 @@ class Fault(enum.Enum):
     DRIP = "sends a byte now and then, for ever"
     CUT = "hangs up halfway through the body"
     DROP = "hangs up at once"
+    BABBLE = "does not speak HTTP"
 
 
 class Endpoint:
@@ -127,6 +128,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.close_connection = True
         if fault is Fault.HANG:
             closed.wait()
+        elif fault is Fault.BABBLE:
+            self.wfile.write(b"Hello?\r\n\r\n")
         elif fault is not Fault.DROP:
             self._start(200, 10**6, {})
             self.wfile.write(b'{"choices": [{"message": {"content": "Answer: 1')

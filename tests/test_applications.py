@@ -123,6 +123,8 @@ def test_what_cannot_start_is_bad_input(root):
         command(root, program="./gone").check()
     with pytest.raises(InputError, match=r"cannot import team.bot:gone.*AttributeError"):
         written(function(root, "team.bot:gone"), "q")
+    with pytest.raises(InputError, match="there is no module gone"):
+        function(root, "gone.bot:answer").check()
     with pytest.raises(ValidationError, match="no shell splits it"):
         model_from(backend="command", command="python app.py", provider="local")
 

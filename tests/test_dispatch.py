@@ -32,7 +32,8 @@ class Server:
         self.seen.append(int(call.text))
         self.busy += 1
         self.busiest = max(self.busiest, self.busy)
-        await asyncio.sleep(0.001)
+        for _ in range(30):  # Turns of the loop, which a busy machine does not change.
+            await asyncio.sleep(0)
         self.busy -= 1
         return self.script(int(call.text)) or Reply(call.text, tokens=30)
 

@@ -8,7 +8,7 @@ import pytest
 from pydantic import ValidationError
 
 from evalrefresh.core.errors import CapReached, InputError
-from evalrefresh.core.model_params import OpenAIParams
+from evalrefresh.core.model_params import EndpointParams, OpenAIParams
 from evalrefresh.core.params import read_params
 from evalrefresh.core.types import Problem, Reply
 from evalrefresh.models import Destination, dispatch, request_for
@@ -61,10 +61,12 @@ def test_outcomes_are_told_apart_and_no_cause_quotes_the_server(endpoint, backen
         (Raw(529), "failed", "HTTP 529"),
         (Fault.CUT, "failed", "a broken connection"),
         (Fault.DROP, "failed", "a broken connection"),
+        (Fault.BABBLE, "failed", "a broken connection"),
     ]
     endpoint.reply = lambda request: cases[int(request.text)][0]
     model = model_at(endpoint, backend, retries=0, concurrency=4)
-    for part in (range(7), range(7, len(cases))):
+    # In two runs, since eight failures in a row are an outage.
+    for part in (range(8), range(8, len(cases))):
         replies = written(model, *map(str, part))
         assert [(r.outcome, r.cause) for r in replies] == [cases[n][1:] for n in part]
 
@@ -153,6 +155,16 @@ def test_the_environment_cannot_divert_items_or_add_keys(endpoint, backend, monk
     assert not elsewhere.requests
     assert "secret" not in str(endpoint.requests)
     assert "Private" not in caplog.text
+
+
+@both
+def test_another_host_is_reached_through_the_environments_proxy(endpoint, backend, monkeypatch):
+    monkeypatch.setattr(EndpointParams, "loopback", False)
+    with Endpoint(lambda request: "by proxy") as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        assert written(model_at(endpoint, backend), "q")[0].text == "by proxy"
 
 
 @both

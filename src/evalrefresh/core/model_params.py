@@ -84,7 +84,7 @@ class EndpointParams(CalledParams):
     @property
     def loopback(self) -> bool:
         address = _address(self.host)
-        return address.is_loopback if address else self.host == "localhost"
+        return address.is_loopback if address else urlsplit(self.base_url).hostname == "localhost"
 
     @property
     def key_variable(self) -> str | None:

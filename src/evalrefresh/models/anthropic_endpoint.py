@@ -40,7 +40,7 @@ class AnthropicModel(EndpointModel[AnthropicParams]):
     async def _connect(self) -> AsyncIterator[Send]:
         import anthropic
 
-        options = self._client_options({"x-api-key": self._key()})
+        options = self._client_options(anthropic, {"x-api-key": self._key()})
         # Its traces can be set, from the environment, to hold whole requests.
         async with anthropic.AsyncAnthropic(**options, open_telemetry=False) as client:
             yield partial(self._chat, client)
@@ -49,18 +49,14 @@ class AnthropicModel(EndpointModel[AnthropicParams]):
         import anthropic
 
         params = self._params
-        options = params.model_dump(include={"model", "max_tokens", "system"}, exclude_none=True)
+        sent = {"model", "max_tokens", "system", "temperature", "top_p"}
+        body = params.model_dump(include=sent, exclude_none=True) | params.extra_body
+        body["messages"] = [{"role": "user", "content": call.text}]
         if params.reasoning_effort:
-            options["output_config"] = {"effort": params.reasoning_effort}
-        # The SDK has no arguments for these, since only some models take them.
-        sampling = params.model_dump(include={"temperature", "top_p"}, exclude_none=True)
-        request = client.messages.with_raw_response.create(
-            messages=[{"role": "user", "content": call.text}],
-            extra_body=sampling | params.extra_body,
-            **options,
-        )
+            effort = {"effort": params.reasoning_effort}
+            body["output_config"] = body.get("output_config", {}) | effort
         try:
-            message = await self._receive(anthropic, request, _Message)
+            message = await self._post(anthropic, client, "/v1/messages", body, _Message)
         except Rejected as rejected:
             self._stop_if_hopeless(rejected)
             raise

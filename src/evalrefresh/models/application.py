@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cached_property, partial
 from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +22,7 @@ from evalrefresh.core.model_params import ApplicationParams, CommandParams, Pyth
 from evalrefresh.core.types import Json, Outcome, Reply, digest
 from evalrefresh.models.called import CalledModel
 from evalrefresh.models.dispatch import Call, Failure, Send
+from evalrefresh.models.local import file_sha256
 from evalrefresh.models.model import Destination
 from evalrefresh.models.prompts import CHAT_VERSION
 
@@ -39,7 +41,7 @@ class _Application(CalledModel):
 
     def _settings(self, backend: str, entry: Sequence[str], files: Sequence[Path]) -> Json:
         # Only a digest of the arguments, since they may hold a secret.
-        code = digest([entry, [file.read_bytes().hex() for file in files]])[:20]
+        code = digest([entry, [file_sha256(file) for file in files if file.is_file()]])[:20]
         settings = {"backend": backend, "model": self._name, "code": code, "prompt": CHAT_VERSION}
         return settings | {"revision": self._revision or code}
 
@@ -80,11 +82,9 @@ class CommandModel(_Application):
     @cached_property
     def settings(self) -> Json:
         # Not every file that it names: a log would change with each run.
-        program, *arguments = self._command
-        scripts = [argument for argument in arguments if Path(argument).suffix in _SCRIPTS]
-        if "/" in program and not Path(program).name.startswith("python"):
-            scripts.append(program)
-        files = [self._root / script for script in scripts if os.path.isfile(self._root / script)]  # noqa: PTH113  It takes any text.
+        files = [self._root / part for part in self._command if Path(part).suffix in _SCRIPTS]
+        if self._command[0].startswith("./"):
+            files.append(self._root / self._command[0])
         return self._settings("command", self._command, files)
 
     def check(self) -> None:
@@ -134,7 +134,15 @@ class PythonModel(_Application):
         return self._settings("python", [self._function], self._sources())
 
     def check(self) -> None:
-        pass
+        package = self._function.partition(":")[0].partition(".")[0]
+        if not (PathFinder.find_spec(package, [str(self._root)]) or find_spec(package)):
+            raise self._import_error(f"there is no module {package}")
+
+    def _import_error(self, fault: str) -> InputError:
+        return InputError(
+            f'The model "{self._name}" cannot import {self._function} from the workspace\'s '
+            f'folder ({fault}). Mend that, or its "function" in params.yaml.'
+        )
 
     def _sources(self) -> list[Path]:
         """The function's module, found without running it. Nothing if only an import finds it."""
@@ -180,10 +188,7 @@ class PythonModel(_Application):
         command = [sys.executable, "-P", "-B", script, self._function]
         worker = await stack.enter_async_context(self._child(command))
         if fault := (await _next_message(worker)).get("raised"):
-            raise InputError(
-                f'The model "{self._name}" cannot import {self._function} from the workspace\'s '
-                f'folder ({fault}). Mend that, or its "function" in params.yaml.'
-            )
+            raise self._import_error(fault)
         return worker
 
 

@@ -180,14 +180,16 @@ class _Run:
             except Failure as failure:
                 allowed = self._limits.retries if failure.retries is None else failure.retries
                 wait = failure.wait or 0
-                if retry >= min(allowed, self._limits.retries) or wait > LONGEST_WAIT:
+                if wait > LONGEST_WAIT:
+                    allowed = 0
+                else:  # It speaks for all our calls, not this one alone.
+                    self._owner.next_start = max(self._owner.next_start, time.monotonic() + wait)
+                if retry >= min(allowed, self._limits.retries):
                     if failure.retries != 0:  # Otherwise the item is at fault, not the endpoint.
                         self._give_up(turn, failure.cause)
                     return Reply("", "failed", failure.cause)
                 if failure.wait is None:
                     await self._sleep(FIRST_WAIT * 2**retry * random.uniform(0.75, 1))
-                else:  # It speaks for all our calls, not this one alone.
-                    self._owner.next_start = max(self._owner.next_start, time.monotonic() + wait)
                 retry += 1
             else:
                 self._given_up.clear()
@@ -199,6 +201,9 @@ class _Run:
         """Wait until the rate and the caps let `call` start. False if they never will."""
         owner, tokens = self._owner, call.prompt_tokens + call.reply_tokens
         async with self._gate:
+            # One start for each turn of the loop. Otherwise calls that end together are all built
+            # before any is sent, end together again, and wait for each other in every round.
+            await asyncio.sleep(0)
             while not (self._halt.is_set() or self._cancelled):
                 if not owner.budget.allows(tokens):
                     self._halt.set()

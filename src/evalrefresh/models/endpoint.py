@@ -4,7 +4,6 @@ import logging
 import os
 import re
 import time
-from collections.abc import Awaitable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from pathlib import Path
@@ -28,9 +27,7 @@ _Body = TypeVar("_Body", bound=BaseModel)
 
 NO_KEY = "none"
 """The SDKs insist on a key, and look for the user's own if they are given none."""
-_HARMLESS_HEADERS = re.compile(
-    r"host|accept.*|connection|content-.*|user-agent|anthropic-version|x-stainless-.*"
-)
+_HARMLESS_HEADERS = re.compile(r"host|accept.*|connection|content-.*|user-agent|anthropic-version")
 _OPTIONS = ("temperature", "top_p", "seed", "effort", "max_tokens", "max_completion_tokens")
 
 
@@ -76,8 +73,8 @@ class EndpointModel(CalledModel, Generic[_Params]):
             )
         return key
 
-    def _client_options(self, credentials: dict[str, str]) -> Json:
-        """For either SDK, once it is imported. Retries and time-outs are the dispatcher's."""
+    def _client_options(self, sdk: Any, credentials: dict[str, str]) -> Json:
+        """For either SDK's client. Retries and time-outs are the dispatcher's."""
         import httpx2
 
         async def vet_headers(request: httpx2.Request) -> None:
@@ -90,13 +87,11 @@ class EndpointModel(CalledModel, Generic[_Params]):
                 request.headers.update(credentials)
 
         # At DEBUG, which OPENAI_LOG or ANTHROPIC_LOG can set, whole requests are logged.
-        logging.getLogger(self._params.model_dump()["backend"]).setLevel(logging.WARNING)
-        logging.getLogger("httpx2").setLevel(logging.WARNING)
-        pool = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
-        client = httpx2.AsyncClient(
-            # With a transport of its own, a client ignores the environment's proxies.
-            transport=httpx2.AsyncHTTPTransport(limits=pool) if self._params.loopback else None,
-            limits=pool,
+        for name in (sdk.__name__, "httpx2"):
+            logging.getLogger(name).setLevel(logging.WARNING)
+        client = sdk.DefaultAioHttpClient(  # The default transport costs much more for each call.
+            trust_env=not self._params.loopback,  # Which would bring in the environment's proxies.
+            verify=httpx2.create_ssl_context(),
             follow_redirects=False,
             event_hooks={"request": [vet_headers]},
         )
@@ -108,18 +103,27 @@ class EndpointModel(CalledModel, Generic[_Params]):
             "timeout": httpx2.Timeout(None, connect=15),
         }
 
-    async def _receive(self, sdk: Any, request: Awaitable[Any], shape: type[_Body]) -> _Body:
-        """The body of a raw response. The SDKs' own parsing lets anything through."""
+    async def _post(
+        self, sdk: Any, client: Any, path: str, body: Json, shape: type[_Body]
+    ) -> _Body:
+        """Not the SDKs' typed methods: they accept any reply, and lack servers' own options."""
+        import aiohttp
         import httpx2
 
         try:
-            return shape.model_validate_json((await request).http_response.content)
+            response = await client.post(path, body=body, cast_to=httpx2.Response)
+            return shape.model_validate_json(response.content)
         except ValidationError:
             raise Failure("a malformed reply") from None
         except sdk.APIStatusError as error:
             raise _rejected(error.response) from None
-        except (sdk.APIError, httpx2.HTTPError) as error:
-            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+        except (sdk.APIError, httpx2.HTTPError, aiohttp.ClientError) as error:
+            cause: BaseException | None = error
+            while cause and not isinstance(cause, aiohttp.ClientError):
+                cause = cause.__cause__
+            if isinstance(cause, aiohttp.ClientSSLError):
+                raise Failure("no trusted TLS connection", free=True) from None
+            if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
                 raise Failure("no connection", free=True) from None
             raise Failure("a broken connection") from None
 

@@ -55,7 +55,9 @@ class LocalModel:
     def _revision(self) -> str:
         """The commit that a branch or tag stands for now, or the digest of a folder's files."""
         if self._folder:
-            return digest([_sha256(f) for f in sorted(self._folder.iterdir()) if f.is_file()])[:40]
+            return digest([file_sha256(f) for f in sorted(self._folder.iterdir()) if f.is_file()])[
+                :40
+            ]
         if re.fullmatch(r"[0-9a-f]{40}", self._params.revision):
             return self._params.revision
         from huggingface_hub import hf_hub_download
@@ -153,6 +155,6 @@ class LocalModel:
                 yield batch
 
 
-def _sha256(path: Path) -> str:
+def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

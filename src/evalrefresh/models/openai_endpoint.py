@@ -75,7 +75,7 @@ class OpenAIModel(EndpointModel[OpenAIParams]):
     ) -> AsyncIterator[Send]:
         import openai
 
-        options = self._client_options({"authorization": f"Bearer {self._key()}"})
+        options = self._client_options(openai, {"authorization": f"Bearer {self._key()}"})
         async with openai.AsyncOpenAI(**options) as client:
             yield partial(send or self._chat, client)
 
@@ -83,26 +83,20 @@ class OpenAIModel(EndpointModel[OpenAIParams]):
         import openai
 
         params, limit = self._params, self._limit
-        options = params.model_dump(
-            include={"model", "temperature", "top_p", "reasoning_effort"}, exclude_none=True
-        )
-        if params.seed is not None:
-            drawn = int(digest([params.seed, call.sample])[:7], 16)
-            options["seed"] = drawn if call.sample else params.seed
+        sent = {"model", "temperature", "top_p", "seed", "reasoning_effort"}
+        body = {"store": False, **params.model_dump(include=sent, exclude_none=True)}
+        if params.seed is not None and call.sample:
+            body["seed"] = int(digest([params.seed, call.sample])[:7], 16)
         system = [{"role": "system", "content": params.system}] if params.system else []
-        request = client.chat.completions.with_raw_response.create(
-            messages=[*system, {"role": "user", "content": call.text}],
-            store=False,
-            extra_body=params.extra_body,
-            **options | {limit: params.max_tokens},
-        )
+        body["messages"] = [*system, {"role": "user", "content": call.text}]
+        body |= {limit: params.max_tokens, **params.extra_body}
         try:
-            chat = await self._receive(openai, request, _Chat)
+            chat = await self._post(openai, client, "/chat/completions", body, _Chat)
         except Rejected as rejected:
             if _FILTERED.search(rejected.said):
                 return Reply("", "refused")
             self._stop_if_hopeless(rejected)
-            if limit == "max_tokens" and re.search(r"Use 'max_completion_tokens'", rejected.said):
+            if limit == "max_tokens" and "Use 'max_completion_tokens'" in rejected.said:
                 self._limit = "max_completion_tokens"  # A reasoning model behind a gateway.
                 raise Failure(rejected.cause, wait=0, free=True) from None
             raise
@@ -132,11 +126,10 @@ class OpenAIModel(EndpointModel[OpenAIParams]):
         import openai
 
         # Some servers take 0 for "not set", so one token is asked for and then dropped.
-        request = client.completions.with_raw_response.create(
-            model=self._params.model, prompt=call.text, echo=True, logprobs=1, max_tokens=1
-        )
+        body = {"model": self._params.model, "prompt": call.text, "max_tokens": 1}
+        body |= {"echo": True, "logprobs": 1}
         try:
-            echo = await self._receive(openai, request, _Echo)
+            echo = await self._post(openai, client, "/completions", body, _Echo)
         except Rejected as rejected:
             if rejected.status == 401:
                 self._stop_if_hopeless(rejected)
