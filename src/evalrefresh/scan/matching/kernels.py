@@ -49,7 +49,9 @@ def _squeeze(_: Any, source: Any, at: Any, out: Any, count: Any) -> Any:
         vector, flags = ir.VectorType(ir.IntType(8), LANES), ir.IntType(LANES)
 
         def pointer(index: int) -> Any:
-            data = context.make_array(signature.args[index])(context, builder, arguments[index]).data
+            data = context.make_array(signature.args[index])(
+                context, builder, arguments[index]
+            ).data
             return builder.bitcast(builder.gep(data, [arguments[index + 1]]), vector.as_pointer())
 
         def within(values: Any, first: int, size: int) -> Any:

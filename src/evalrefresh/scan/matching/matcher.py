@@ -81,7 +81,7 @@ class IndexedMatcher:
             for start, end, reworded in ranges:
                 if reworded and self._rewordings:
                     found[item] += self._rewordings.copies(
-                        item, sought, document, start, end, found[item]
+                        item, sought, document, slice(start, end), found[item]
                     )
         families = defaultdict(list)
         for group_ in found.values():

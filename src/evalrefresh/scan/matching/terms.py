@@ -100,7 +100,8 @@ def _filter(
         for ahead in range(size + _AHEAD):
             if ahead < size:
                 seen[words[ahead, 0]] = base + ahead
-            if (at := ahead - _AHEAD) < 0:
+            at = ahead - _AHEAD
+            if at < 0:
                 continue
             for entry in range(heads[words[at, 0]], heads[words[at, 0] + 1]):
                 item = owners[entry]
