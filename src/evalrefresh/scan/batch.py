@@ -14,6 +14,9 @@ from evalrefresh.scan.results import Place
 OVERLAP = 1 << 16
 """A document longer than a block comes in pieces, each of which repeats this many bytes."""
 
+_LABELS = (".role", ".from", ".type", ".speaker")
+"""A match may run from one turn of a chat into the next, over these. They are no part of it."""
+
 Fields = Iterable[tuple[str, str]]
 """A record's strings, in the order that its document has them, each after its path."""
 
@@ -61,7 +64,8 @@ def _laid_out(text: str, fields: Fields) -> Iterator[tuple[str, int, int]]:
     for path, value in fields:
         if value and (start := text.find(value, end)) >= 0:
             end = start + len(value)
-            yield path, start, end
+            if not (path.endswith(_LABELS) and value.isidentifier()):
+                yield path, start, end
 
 
 def characters(data: bytes) -> int:

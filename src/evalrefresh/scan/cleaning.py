@@ -1,11 +1,12 @@
 """Writing a corpus again, in its own formats and layout, without what a scan found."""
 
 import os
+import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath
 from typing import Literal
 
 from evalrefresh.core.errors import Error, InputError
@@ -16,13 +17,13 @@ from evalrefresh.scan.compression import codec_of
 from evalrefresh.scan.job import Job
 from evalrefresh.scan.results import Match, Place
 from evalrefresh.scan.running import run_scan
-from evalrefresh.scan.sources import STREAMED, Source, list_sources
+from evalrefresh.scan.sources import Source, absolute, has_changed, list_sources
 from evalrefresh.scan.stream import Stream
 
 Cut = Literal["documents", "spans"]
 
-_CUTTING_ROUNDS = 2
-"""A cut can leave, or bring together, enough to match again. After so many, the document goes."""
+_AFTER_CUTTING: tuple[Cut, ...] = ("spans", "documents")
+"""A cut can leave, or bring together, enough to match again. The second time, the document goes."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Destination:
     """Where the clean corpus goes: a folder, or one file for a corpus of one."""
 
     path: Path
-    names: dict[Source, PurePosixPath]
+    names: dict[Source, PurePath]
     is_file: bool
 
     @property
@@ -42,38 +43,38 @@ class Destination:
 def plan_destination(out: Path, corpora: Sequence[str], sources: Sequence[Source]) -> Destination:
     """Refuses, before any scanning, a place that holds something or that lies in the corpus."""
     path = out.expanduser().resolve()
-    folders = [Path(c).expanduser().resolve() for c in corpora if os.path.isdir(c)]  # noqa: PTH112
-    if any(map(path.is_relative_to, folders)):
+    given = (absolute(Path(corpus).expanduser()) for corpus in corpora)
+    folders = [folder for folder in given if os.path.isdir(folder)]  # noqa: PTH112  It never raises.
+    if any(path.is_relative_to(folder.resolve()) for folder in folders):
         raise InputError(f"--clean {out} is inside the corpus. Name a new folder outside it.")
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"--clean {out} exists, and is never overwritten. Name a new folder.")
+    if path == Path.cwd() or path.is_mount():
+        raise InputError(f"The clean corpus takes the place of its folder. Name one inside {out}.")
     existing = next(folder for folder in path.parents if folder.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"Cannot write {out}: {existing} is not a folder that you may write to.")
     paths = {source: _as_path(source) for source in sources}
     known = (".txt", *(suffix for suffixes in formats.FORMATS.values() for suffix in suffixes))
     if not path.exists() and (path.suffix.lower() in known or codec_of(path.name)):
-        if len(paths) > 1 or _kind(paths[sources[0]]) != _kind(PurePosixPath(path)):
-            raise InputError(
-                f"--clean keeps each file and its format, so name a folder, not {out}."
-            )
-        return Destination(path, {sources[0]: PurePosixPath(path.name)}, True)
-    given = [Path(c).absolute() for c in corpora if os.path.isdir(c) and ".." not in Path(c).parts]  # noqa: PTH112
-    top = os.path.commonpath([*given, *(path.parent for path in paths.values())])
-    return Destination(path, {s: path.relative_to(top) for s, path in paths.items()}, False)
+        if [*map(_kind, paths.values())] != [_kind(path)]:
+            raise InputError(f"--clean keeps every file and its format. Name a folder, not {out}.")
+        return Destination(path, {sources[0]: PurePath(path.name)}, is_file=True)
+    top = os.path.commonpath([*folders, *(file.parent for file in paths.values())])
+    names = {source: file.relative_to(top) for source, file in paths.items()}
+    return Destination(path, names, is_file=False)
 
 
-def _as_path(source: Source) -> PurePosixPath:
+def _as_path(source: Source) -> PurePath:
     if source.is_local:
-        return PurePosixPath(source.address)
-    name = f"{source.name.removeprefix(STREAMED)}.parquet" if source.is_streamed else source.name
-    steps = name.replace("::", "/").replace(":", "/").split("/")
-    if "::" in name:  # The archive is the folder, though its name comes last.
-        steps = "/".join(reversed(name.split("::"))).replace(":", "/").split("/")
-    return PurePosixPath("/", *(step for step in steps if step != ".."))
+        return PurePath(source.address)
+    name = f"{source.name}.parquet" if source.is_streamed else source.name
+    # In a chain of URLs an archive comes after the file in it.
+    steps = re.split("[/:]", "/".join(reversed(name.split("::"))))
+    return PurePath("/", *(step for step in steps if step != ".."))
 
 
-def _kind(path: PurePosixPath) -> list[str]:
+def _kind(path: PurePath) -> list[str]:
     return [suffix.lower() for suffix in path.suffixes[-2 if codec_of(path.name) else -1 :]]
 
 
@@ -83,64 +84,57 @@ def write_clean(
     """`matches` are those of a complete scan. Nothing appears at `to` unless all of it does."""
     shutil.rmtree(to.draft, ignore_errors=True)
     try:
-        edits = _edits(matches, cut)
-        files = {source: to.draft / name for source, name in to.names.items()}
-        with progress("Cleaning", sum(source.size for source in files), in_bytes=True) as advance:
-            for source, file in files.items():
-                _write(source, edits.get(source.name, {}), file)
+        edits, edited, emptied = _edits(matches, cut), [], []
+        with progress("Cleaning", sum(s.size for s in to.names), in_bytes=True) as advance:
+            for source, name in to.names.items():
+                if not _write(source, edits.get(source.name, {}), to.draft / name):
+                    emptied.append(to.draft / name)
+                elif source.name in edits:
+                    edited.append(to.draft / name)
                 advance(source.size)
-        changed = [str(file) for s, file in files.items() if s.name in edits and file.exists()]
-        for round in range(1, _CUTTING_ROUNDS + 1) if cut == "spans" else ():
-            changed = _cut_again(
-                job, changed, cut if round < _CUTTING_ROUNDS else "documents", workers
-            )
-        if to.is_file:
-            (to.draft / to.path.name).touch()  # A text file that matched is not there.
+        for again in _AFTER_CUTTING if cut == "spans" else ():
+            mended = _mend(job, edited, again, workers) if edited else {}
+            edited = [file for file, is_left in mended.items() if is_left]
+            emptied += mended.keys() - edited
+        for file in () if to.is_file else emptied:
+            file.unlink()
         (to.draft / to.path.name if to.is_file else to.draft).replace(to.path)
     finally:
         shutil.rmtree(to.draft, ignore_errors=True)
 
 
 def _edits(matches: Iterable[Match], cut: Cut) -> dict[str, dict[int, list[Place]]]:
-    edits: dict[str, dict[int, list[Place]]] = defaultdict(lambda: defaultdict(list))
+    edits: dict[str, dict[int, list[Place]]] = defaultdict(dict)
     for match in matches:
-        edits[match.file][match.row] += match.places if cut == "spans" else ()
-    return {file: dict(rows) for file, rows in edits.items()}
+        places = edits[match.file].setdefault(match.row, [])
+        places += match.places if cut == "spans" else ()
+    return dict(edits)
 
 
-def _cut_again(job: Job, files: list[str], cut: Cut, workers: int | None) -> list[str]:
-    """Scan what was written, and mend it. Returns the files that needed it."""
-    sources, matches = list_sources(files), list[Match]()
-    scan = run_scan(job, sources, matches.append, workers=workers)
-    if not scan.complete:
-        raise Error(
-            f"The clean corpus could not be read back, so it is not kept. {scan.problems[0]}"
-        )
-    edits = _edits(matches, cut)
+def _mend(job: Job, files: list[Path], cut: Cut, workers: int | None) -> dict[Path, bool]:
+    """Scan what was written, and edit it again. For each file that needed it, as `_write`."""
+    sources, matches = list_sources([str(file) for file in files]), list[Match]()
+    if problems := run_scan(job, sources, matches.append, workers=workers).problems:
+        raise Error(f"The clean corpus cannot be read back, so it is not kept. {problems[0]}")
+    edits, mended = _edits(matches, cut), {}
     for source in (source for source in sources if source.name in edits):
         file = Path(source.address)
-        mended = file.with_name(f".again.{file.name}")
-        _write(source, edits[source.name], mended)
-        file.unlink()
-        if mended.exists():
-            mended.replace(file)
-    return [file for file in edits if Path(file).exists()]
+        again = file.with_name(f".again.{file.name}")
+        mended[file] = _write(source, edits[source.name], again)
+        again.replace(file)
+    return mended
 
 
-def _write(source: Source, edits: Edits, file: Path) -> None:
+def _write(source: Source, edits: Edits, file: Path) -> bool:
+    """Returns False for a file that is one document, which was left out."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("xb") as out, Stream(source) as stream:
-        form = formats.format_of(stream) if edits or source.is_streamed else None
-        if form is None:
+        if not (form := formats.format_of(stream) if edits or source.is_streamed else None):
             shutil.copyfileobj(stream.open(), out)
-        elif form is formats.text and not edits[0]:
-            file.unlink()
+        elif not source.is_streamed and stream.head and stream.codec:  # The head settles the codec.
+            form.rewrite(stream, edits, stream.enter_context(stream.codec.pack(out)))
         else:
-            if not source.is_streamed:
-                _ = stream.head  # Its first bytes may show a compression that its name does not.
-            form.rewrite(
-                stream, edits, stream.enter_context(stream.codec.pack(out)) if stream.codec else out
-            )
-    now = list_sources([source.address])[0] if source.is_local else source
-    if stream.tally.faults or (now.size, now.version) != (source.size, source.version):
+            form.rewrite(stream, edits, out)
+    if stream.tally.faults or has_changed(source):
         raise Error(f"{source.name} has changed since it was scanned. Run the command again.")
+    return form is not formats.text or bool(edits[0])

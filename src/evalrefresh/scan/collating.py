@@ -48,7 +48,8 @@ class Collator:
 
 
 def _faults(file: Tally) -> list[str]:
-    more = f", nor are {file.bad_rows - 1:,} more" if file.bad_rows > 1 else ""
+    others = file.bad_rows - 1
+    more = f", nor {'is' if others == 1 else 'are'} {others:,} more" if others else ""
     bad = [f"row {file.first_bad_row} (from 0) is not valid JSON{more}"] if file.bad_rows else []
     faults = list(dict.fromkeys(file.faults)) + bad
     return ["; ".join(faults[:5]) + ("; and more" if faults[5:] else "")] if faults else []

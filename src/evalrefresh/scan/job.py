@@ -41,6 +41,9 @@ class Job:
         return hashlib.sha256(orjson.dumps(whole)).hexdigest()
 
     def open(self) -> Matcher:
+        # Once it has freed so much at a time, glibc keeps the memory of blocks for the next ones.
+        # Otherwise it asks the system for fresh pages, which doubles the cost of reading.
+        bytes(30 << 20)
         embedder = self.embedder or DEFAULT_EMBEDDER
         return open_matcher(
             self.targets, self.level, canaries=self.canaries, seed=self.seed, embedder=embedder

@@ -43,7 +43,7 @@ def plan_shards(sources: Sequence[Source], workers: int, smallest: int) -> list[
     for source in sources:
         stripes = min(round(source.size * workers / max(total, 1)), MOST_STRIPES)
         parts = list(_parts(source, step, stripes))
-        if len(parts) == 1 and source.size <= room:
+        if len(parts) == 1 and source.size < room:
             shards[-1] += parts
         else:
             shards += [[part] for part in parts]

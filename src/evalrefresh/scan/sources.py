@@ -70,6 +70,12 @@ def list_sources(corpora: Sequence[str], root: Path | None = None) -> list[Sourc
     return list(found.values())
 
 
+def has_changed(source: Source) -> bool:
+    """Since it was listed. Only a local file can tell."""
+    now = _walk(source.name, source.address, set(), named=source.named)
+    return source.is_local and next(now, None) != source
+
+
 def _is_url(corpus: str) -> bool:
     return bool(re.match(r"[\w+]+(::\w+)*://", corpus))
 
@@ -82,12 +88,15 @@ def _local(corpus: str, root: Path) -> list[Source]:
         hits = glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True)  # noqa: PTH207
         names = sorted(name for name in hits if _NOT_CORPUS.isdisjoint(Path(name).parts))
     seen: set[tuple[int, int]] = set()
-    tops = ((name, os.path.normpath(_absolute(root / name))) for name in names)
+    tops = ((name, str(absolute(root / name))) for name in names)
     return [source for top in tops for source in _walk(*top, seen, named=named)]
 
 
-def _absolute(path: Path) -> Path:
-    return path.resolve() if ".." in path.parts else path.absolute()
+def absolute(path: Path) -> Path:
+    """Links keep their names, on which a format depends."""
+    if ".." not in path.parts:
+        return path.absolute()
+    return path.resolve() if path.name == ".." else path.parent.resolve() / path.name
 
 
 def _walk(name: str, path: str, seen: set[tuple[int, int]], *, named: bool) -> Iterator[Source]:
@@ -101,8 +110,8 @@ def _walk(name: str, path: str, seen: set[tuple[int, int]], *, named: bool) -> I
         elif (status.st_dev, status.st_ino) not in seen:
             seen.add((status.st_dev, status.st_ino))
             for entry in sorted(set(os.listdir(path)) - _NOT_CORPUS):  # noqa: PTH208
-                below = (f"{top.rstrip('/')}/{entry}" for top in (name, path))
-                yield from _walk(next(below), next(below), seen, named=False)
+                shown, below = (f"{top.rstrip('/')}/{entry}" for top in (name, path))
+                yield from _walk(shown, below, seen, named=False)
     except OSError as error:
         yield Source(name, path, fault=f"it cannot be read ({error.strerror})")
 
@@ -146,7 +155,5 @@ def _find(system: Any, path: str) -> tuple[dict[str, Any], bool]:
     files = {name: info for name, info in found.items() if info["type"] == "file"}
     for folder in found.keys() - files.keys():
         files |= system.find(folder, detail=True)
-    # A web server's listing gives names alone.
-    return {
-        name: i if i.get("size") is not None else system.info(name) for name, i in files.items()
-    }, False
+    unsized = [name for name, info in files.items() if info.get("size") is None]
+    return files | {name: system.info(name) for name in unsized}, False

@@ -55,8 +55,8 @@ class Stream(ExitStack):
             options = {"block_size": 0}
         elif self.source.is_web and self.source.size < _FETCHED_WHOLE:
             options = {"cache_type": "all"}
-        system, path = url_to_fs(self.source.address)
-        file: IO[bytes] = self.enter_context(system.open(path, "rb", **options))
+        self._system, path = url_to_fs(self.source.address)  # An archive closes once it is let go.
+        file: IO[bytes] = self.enter_context(self._system.open(path, "rb", **options))
         return file if seek else io.BufferedReader(_Raw(file), 1 << 16)
 
     @contextmanager
@@ -116,30 +116,26 @@ class Stream(ExitStack):
 
     def _lines(self, start: int, stop: int) -> Iterator[bytes]:
         file = self.open(seek=True)
-        file.seek(max(start - 1, 0))
-        piece = b"" if start else b"\n"
-        while file.tell() < stop and not piece.endswith(b"\n"):
-            piece = _some(_line(file))
-        while (left := stop - file.tell()) > 0:
-            yield (piece := _some(file.read(min(left, BLOCK))))
-            self.done = file.tell() - start
-            while left <= len(piece) and not piece.endswith(b"\n") and (piece := _line(file)):
-                left = 0
-                yield piece
+        at = _next_line(file, start, stop) if start else 0
+        end = _next_line(file, stop, self.source.size) if at < stop else at
+        file.seek(at)
+        while at < end:
+            left = end - at
+            if not (piece := file.read(left if left < 1.5 * BLOCK else BLOCK)):
+                raise EOFError
+            at += len(piece)
+            self.done = at - start
+            yield piece
 
 
-def _line(file: IO[bytes]) -> bytes:
-    """Up to the next line end, or some of the way. fsspec's `readline` takes no limit."""
-    piece = file.read(1 << 14)
-    end = piece.find(b"\n") + 1 or len(piece)
-    file.seek(end - len(piece), io.SEEK_CUR)
-    return piece[:end]
-
-
-def _some(piece: bytes) -> bytes:
-    if not piece:
-        raise EOFError
-    return piece
+def _next_line(file: IO[bytes], at: int, limit: int) -> int:
+    """Where the first line from `at` on starts, or `limit` if none does before it."""
+    file.seek(at - 1)
+    while at < limit and (piece := file.read(1 << 14)):
+        if (end := piece.find(b"\n")) >= 0:
+            return min(at + end, limit)
+        at += len(piece)
+    return limit
 
 
 class _Raw(io.RawIOBase):

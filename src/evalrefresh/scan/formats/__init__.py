@@ -11,7 +11,7 @@ from evalrefresh.scan.stream import Range, Stream
 
 class Format(Protocol):
     def split(self, stream: Stream, step: int) -> list[Range]:
-        """Ranges of about `step` bytes that can be read apart. None if there are no such."""
+        """Ranges of about `step` bytes that can be read apart, if there are any."""
 
     def read(self, stream: Stream) -> Iterator[Batch]:
         """The documents, which it counts in `stream.tally`."""
@@ -28,19 +28,12 @@ FORMATS = {
 }
 """Modules, which are imported when a file has one of their suffixes."""
 
+_MARKS = {b"PAR1\x15": "parquet", b"ARROW1\0\0": "arrow"}
 _NO_TEXT = """.png .jpg .jpeg .gif .webp .bmp .ico .tif .tiff .avif .heic .psd .mp3 .wav .flac .ogg
 .opus .m4a .mp4 .mov .avi .mkv .webm .ttf .otf .woff .woff2 .eot .pyc .pyo .pyd .so .o .a .dll
 .dylib .exe .class .wasm .mo .crc .safetensors .onnx .gguf"""
-_OPAQUE = (
-    b"%PDF",
-    b"PK\3\4",
-    b"7z\xbc\xaf",
-    b"Rar!",
-    b"SQLite f",
-    b"\xff\xfe",
-    b"\xfe\xff",
-    b"ARROW1",
-)
+_OPAQUE = (b"%PDF", b"PK\3\4", b"7z\xbc\xaf", b"Rar!", b"SQLite f", b"\xff\xfe", b"\xfe\xff")
+"""How documents, archives, databases and UTF-16 start."""
 _LARGEST_BLOB = 1 << 20
 
 
@@ -50,20 +43,24 @@ def format_of(stream: Stream) -> Format | None:
     if stream.source.is_streamed:
         names = ["streamed"]
     if names:
-        return cast(Format, import_module(f"{__name__}.{names[0]}"))
+        return _load(names[0])
     if stream.suffix in _NO_TEXT.split() and not stream.source.named:
         stream.tally.skipped = True
         return None
-    with Stream(stream.source) as start:
-        head = start.head if stream.within else stream.head
-    if head.startswith(b"PAR1\x15"):
-        return cast(Format, import_module(f"{__name__}.parquet"))
+    head = (stream.enter_context(Stream(stream.source)) if stream.within else stream).head
+    for mark, name in _MARKS.items():
+        if head.startswith(mark):
+            return _load(name)
     if head.startswith(_OPAQUE) or b"\0" in head[:8000]:
         stream.tally.skipped = _is_blob(stream, head)
         if not stream.tally.skipped:
             stream.tally.faults.append("it may hold text, but not in a format that can be scanned")
         return None
     return jsons if stream.suffix not in (".txt", ".md") and jsons.starts_as_lines(head) else text
+
+
+def _load(name: str) -> Format:
+    return cast(Format, import_module(f"{__name__}.{name}"))
 
 
 def _is_blob(stream: Stream, head: bytes) -> bool:

@@ -17,14 +17,13 @@ _Steps = tuple[str | int, ...]
 _TEXT = pa.large_string()
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
-_NO_TEXT = "it has no column of text, and token ids cannot be scanned"
 
 
 def batches(stream: Stream, records: Any, row: int) -> Iterator[Batch]:
     """The documents of a record batch that starts at `row`."""
     records.validate(full=True)
     if not any(_has_text(column.type) for column in records.schema):
-        stream.tally.faults += [_NO_TEXT] if _NO_TEXT not in stream.tally.faults else []
+        stream.tally.faults[:] = ["it has no column of text, and token ids cannot be scanned"]
         return
     step = max(1, len(records) * BLOCK // max(records.nbytes, 1))
     for start in range(0, len(records), step):
@@ -33,8 +32,7 @@ def batches(stream: Stream, records: Any, row: int) -> Iterator[Batch]:
         stream.tally.documents += len(some)
 
         def fields(n: int, some: Any = some) -> batch.Fields:
-            columns = (c for c in zip(some.schema.names, some.columns, strict=True))
-            for name, column in columns:
+            for name, column in zip(some.schema.names, some.columns, strict=True):
                 if _has_text(column.type):
                     yield from _strings(column[n].as_py(), (name,))
 

@@ -138,7 +138,7 @@ def unpack(
     """Carry on from `data[i]` to `out[o]`. Returns both places and how many records ended.
 
     `out` needs room for twice the data.
-    For the nth record, from 1, `table[:, n]` gets its end in `out`, its end in `data` and its kind.
+    For the nth record, from 1, `table[n]` gets its end in `out`, its end in `data` and its kind.
     """
     size, count, key_start = len(data), 0, -SHORTEST_KEY
     expect, depth = state[0], state[1]
@@ -210,12 +210,12 @@ def unpack(
             kind = GOOD if depth == unit else kind
         if kind >= 0:
             count += 1
-            table[0, count], table[1, count], table[2, count] = o, i, kind
+            table[count, 0], table[count, 1], table[count, 2] = o, i, kind
             if unit == LINES:
                 expect, depth = _START, 0
     if last and (expect > _END or (unit == LINES and expect == _END)):
         count += 1
-        table[0, count], table[1, count], table[2, count] = o, i, GOOD if expect == _END else BAD
+        table[count, 0], table[count, 1], table[count, 2] = o, i, GOOD if expect == _END else BAD
     state[0], state[1] = expect, depth
     return i, o, count
 

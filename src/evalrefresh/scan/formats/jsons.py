@@ -24,7 +24,7 @@ _FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(.*+)\s*+")
 class _Chunk:
     """Whole records, but for the first and last, which may be pieces of very long ones."""
 
-    data: bytes | memoryview
+    data: Any
     stops: Any
     """Where in `data` each record ends, after a 0. The last chunk may have bytes beyond."""
     text: Any
@@ -39,7 +39,7 @@ class _Chunk:
 
     def record(self, n: int) -> tuple[bytes, bytes]:
         """The nth record, after the bracket or comma that leads to it."""
-        raw = bytes(self.data[self.stops[n] : self.stops[n + 1]])
+        raw = self.data[self.stops[n] : self.stops[n + 1]].tobytes()
         lead = _LEAD.match(raw) if self.in_array and (n or not self.resumed) else None
         return (raw[: lead.end()], raw[lead.end() :]) if lead else (b"", raw)
 
@@ -164,24 +164,39 @@ def _chunks(stream: Stream) -> Iterator[_Chunk]:
         lead = _LEAD.match(stream.head)
         unit = kernel.ARRAY if lead and lead[1] == b"[" else kernel.VALUES
     state, row, offset, resumed = kernel.new_state(), 0, 0, False
-    data, text, at = b"", b"", 0  # Of the record that the last block left unfinished.
+    rest, text, at = b"", b"", 0  # Of the record that the last block left unfinished.
     for block, last in stream.blocks():
-        data += block
-        out = np.empty(len(text) + 2 * len(data) + 64, np.uint8)
-        out[: len(text)] = np.frombuffer(text, np.uint8)
-        table = np.empty((3, len(data) + 2), np.int32)
-        table[:, 0] = 0
-        source = np.frombuffer(data, np.uint8)
-        at, filled, count = kernel.unpack(source, at, last, unit, state, out, len(text), table)
+        data = _buffer(len(rest) + len(block), rest, block)
+        out = _buffer(len(text) + 2 * len(data) + 64, text)
+        table = _buffer(12 * (len(data) + 2)).view(np.int32).reshape(-1, 3)
+        table[0] = 0
+        at, filled, count = kernel.unpack(data, at, last, unit, state, out, len(text), table)
         is_piece = not count and not last
         if is_piece:  # Its last character may be unfinished, so that waits for the next piece.
-            table[:2, 1] = batch.boundary(out, filled - 1) if filled else 0, at
-        ends, stops = table[:2, : count + is_piece + 1]
-        kinds = table[2, 1 : count + 1]
-        whole = data if last else memoryview(data)[: stops[-1]]
-        in_array = unit == kernel.ARRAY
-        yield _Chunk(whole, stops, out[: ends[-1]], ends, kinds, row, resumed, offset, in_array)
+            table[1, :2] = batch.boundary(out, filled - 1) if filled else 0, at
+        ends, stops, kinds = table[: count + is_piece + 1].T.copy()
+        whole, in_array = data if last else data[: stops[-1]], unit == kernel.ARRAY
+        yield _Chunk(
+            whole,
+            stops,
+            out[: ends[-1]],
+            ends,
+            kinds[1 : count + 1],
+            row,
+            resumed,
+            offset,
+            in_array,
+        )
         text, offset = batch.overlap(out[: ends[-1]].tobytes(), offset) if is_piece else (b"", 0)
         text += out[ends[-1] : filled].tobytes()
-        data, at = data[stops[-1] :], at - int(stops[-1])
+        rest, at = data[stops[-1] :].tobytes(), at - int(stops[-1])
         row, resumed = row + count, is_piece
+
+
+def _buffer(size: int, *start: bytes) -> Any:
+    """From Arrow's pool, which reuses its pages. Fresh ones cost more than the kernel does."""
+    buffer, at = np.frombuffer(pa.allocate_buffer(size), np.uint8), 0
+    for part in start:
+        buffer[at : at + len(part)] = np.frombuffer(part, np.uint8)
+        at += len(part)
+    return buffer
