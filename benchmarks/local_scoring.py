@@ -12,12 +12,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 MAX_TOKENS, BATCH_SIZE = 48, 48
 COUNTS = {"number": 70, "choice": 30}
+
+
+def stopwatch() -> Callable[[], tuple[float, float]]:
+    """Seconds from now, on the clock and of the processor."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    return lambda: (time.perf_counter() - wall, time.process_time() - cpu)
 
 
 def write_job(folder: Path) -> Path:
@@ -40,7 +47,7 @@ def write_job(folder: Path) -> Path:
     return folder / "job.json"
 
 
-def evalrefresh(dtype: str, docs: list[dict]) -> tuple[float, list[str]]:
+def evalrefresh(dtype: str, docs: list[dict]) -> tuple[float, float, list[str]]:
     from evalrefresh.core.model_params import LocalParams
     from evalrefresh.core.types import Item, Problem
     from evalrefresh.grading import Sandbox, grade
@@ -53,17 +60,17 @@ def evalrefresh(dtype: str, docs: list[dict]) -> tuple[float, list[str]]:
         problem = Problem(doc["kind"], doc["question"], doc["answer"], (*doc["choices"],), True)
         asks.append(Ask(Item(str(n), "", "", "A", None, problem, {}, ())))
     model.likelihoods([])  # Loads the weights.
-    started = time.perf_counter()
+    elapsed = stopwatch()
     with Sandbox(seconds=1) as sandbox:
         for batch in model.answer(asks):
             for ask, reply in batch:
                 grade(ask.item.problem, reply.text, sandbox)
                 skip = len("A. ") if ask.item.problem.choices else 0
                 replies[int(ask.item.id)] = reply.text[skip:]
-    return time.perf_counter() - started, replies
+    return *elapsed(), replies
 
 
-def harness(dtype: str, docs: list[dict]) -> tuple[float, list[str]]:
+def harness(dtype: str, docs: list[dict]) -> tuple[float, float, list[str]]:
     from datasets import Dataset, DatasetDict
     from lm_eval import evaluate
     from lm_eval.api.task import ConfigurableTask
@@ -92,13 +99,13 @@ def harness(dtype: str, docs: list[dict]) -> tuple[float, list[str]]:
         ),
     }
     model = HFLM(MODEL, revision=REVISION, dtype=dtype, batch_size=BATCH_SIZE, device="cpu")
-    started = time.perf_counter()
+    elapsed = stopwatch()
     samples = evaluate(model, tasks, bootstrap_iters=0, log_samples=True)["samples"]
-    seconds = time.perf_counter() - started
+    seconds = elapsed()
     replies = [sample["filtered_resps"][0] for sample in samples["number"]]
     for sample in samples["choice"]:
         replies.append(max(zip(sample["filtered_resps"], sample["doc"]["choices"], strict=True))[1])
-    return seconds, replies
+    return *seconds, replies
 
 
 def run(python: str, side: str, job: Path) -> tuple[float, float, list[str]]:
@@ -111,8 +118,8 @@ def run(python: str, side: str, job: Path) -> tuple[float, float, list[str]]:
     whole = time.perf_counter() - started
     if done.returncode:
         sys.exit(done.stderr)
-    scoring, replies = json.loads(done.stdout.splitlines()[-1])
-    print(f"{side}: scoring {scoring:.1f} s, whole process {whole:.1f} s", flush=True)
+    scoring, cpu, replies = json.loads(done.stdout.splitlines()[-1])
+    print(f"{side}: scoring {scoring:.1f} s ({cpu:.1f} CPU s), whole process {whole:.1f} s")
     return scoring, whole, replies
 
 
