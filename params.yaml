@@ -20,6 +20,48 @@ gate:
   max_sd: 0.05
   # The 90% interval of the change from the last release must lie within plus or minus this.
   max_drift: 0.05
+  # How often the templates whose variants differ may be drawn again before a candidate is held.
+  repair_rounds: 2
+
+scoring:
+  # If more than this share of a model's calls fail, its score is withheld.
+  max_failure_rate: 0.02
+  # A model, set like those below, that grades the items that have a rubric.
+  judge:
+
+exposure:
+  # No item goes to another machine unless its provider is listed here, with the forms it may see:
+  #   openai: {hosts: [api.openai.com], forms: [A, original]}
+  providers: {}
+  # The form that no provider is given. Empty means the last.
+  kept_back:
+  # Whether a provider's model may be on the panel, or the judge. It then sees every form.
+  remote_panel: false
+  # Your own servers, which may see everything, as this machine does.
+  own_hosts: []
+
+contamination:
+  # Models that you trust not to have trained on the items. Empty means the panel.
+  reference: []
+  # How many templates each model is probed on, at up to five more calls each. 0 turns it off.
+  probe_items: 24
+  # How many templates the membership test reads, for models that give log-probabilities.
+  membership_items: 60
+
+scan:
+  # Training corpora to scan at each refresh, and the models trained on each (empty means all):
+  #   sft: {paths: [../data/sft/*.jsonl.zst], models: [candidate]}
+  corpora: {}
+  # exact, near or paraphrase.
+  level: near
+  # Whether a corpus that cannot be read in full stops the refresh.
+  require_complete: true
+  # Processes to use. Empty means one for each core.
+  workers:
+  # A Dask scheduler's address. Its workers get to see the items.
+  scheduler:
+  # For paraphrase, a folder with an ONNX embedding model. Empty means MiniLM from the hub.
+  embedder:
 
 sandbox:
   # auto, bubblewrap or landlock. With none, model-written code can do whatever you can.
@@ -28,7 +70,7 @@ sandbox:
   seconds: 5
 
 drafting:
-  # Local models, set like those below, that `evalrefresh draft` may show your items to.
+  # Models, set like those below, that `evalrefresh draft` may show your items to.
   # The author writes templates. The solver, by default the same model, checks their keys.
   author:
   solver:

@@ -27,11 +27,22 @@ step = task(
 
 plan = step(Refresh.plan)
 generate = step(Refresh.generate)
+scan = step(Refresh.scan)
 check = step(Refresh.check)
 run_panel = step(Refresh.run_panel)
+repair = step(Refresh.repair)
 gate = step(Refresh.gate)
 publish = step(Refresh.publish)
 score = step(Refresh.score)
+
+
+def passes(run: Refresh) -> bool:
+    """Whether the candidate may be published. A repaired one goes through it all again."""
+    scan(run)
+    if not check(run):
+        return False
+    run_panel(run)
+    return passes(run) if repair(run) else gate(run)
 
 
 @flow(name="refresh", persist_result=False)
@@ -42,9 +53,7 @@ def refresh(
     with open_refresh(workspace, quarter, redraw=redraw) as run:
         if plan(run):
             generate(run)
-            if check(run):
-                run_panel(run)
-                if gate(run):
-                    publish(run)
+            if passes(run):
+                publish(run)
         score(run)
         return run.summary()

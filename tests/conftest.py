@@ -1,3 +1,4 @@
+import functools
 import itertools
 import os
 import random
@@ -11,6 +12,8 @@ from evalrefresh.grading import Sandbox
 from evalrefresh.steps import run
 
 from .support import Scratch
+
+ROOT = "our évals 100%"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=80)
 settings.load_profile("seeded")
@@ -41,10 +44,32 @@ def sandbox():
         yield sandbox
 
 
+@pytest.fixture(scope="session")
+def _made_once(tmp_path_factory):
+    """Workspaces to copy. Making one, and above all its MLflow database, takes seconds."""
+
+    @functools.cache
+    def made(stage):
+        folder = tmp_path_factory.mktemp(stage)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("EVALREFRESH_HOME", str(folder / "home"))
+            if stage == "starter":
+                scratch = Scratch.create(folder / ROOT)
+                scratch.mlflow().search_experiments()
+                return scratch
+            patch.setattr(run, "secrets", SimpleNamespace(token_bytes=bytes))
+            scratch = made("starter").copy_to(folder)
+            scratch.use_small_suite()
+            scratch.json("refresh", "--quarter", "2027Q1")
+            return scratch
+
+    return made
+
+
 @pytest.fixture
-def starter(tmp_path):
+def starter(_made_once, tmp_path):
     """A new workspace with the starter suite and simulated models. Its path is awkward."""
-    return Scratch.create(tmp_path / "our évals 100%")
+    return _made_once("starter").copy_to(tmp_path)
 
 
 @pytest.fixture
@@ -55,6 +80,6 @@ def small(starter):
 
 
 @pytest.fixture
-def released(small):
-    small.json("refresh", "--quarter", "2027Q1")
-    return small
+def released(_made_once, tmp_path):
+    """The small workspace, with 2027Q1 published and scored."""
+    return _made_once("released").copy_to(tmp_path)

@@ -2,9 +2,11 @@
 
 import contextlib
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
+from urllib.parse import quote
 
 import yaml
 from typer.testing import CliRunner
@@ -92,6 +94,20 @@ class Scratch:
         assert result.exit_code == 0, result.stderr
         return cls(root)
 
+    def copy_to(self, folder):
+        """The workspace and the home beside it, with its keys and its DVC remote."""
+        shutil.copytree(self.root.parent, folder, symlinks=True, dirs_exist_ok=True)
+        copy = Scratch(folder / self.root.name)
+        config = copy.root / ".dvc" / "config"
+        config.write_text(config.read_text().replace(str(self.root.parent), str(folder)))
+        copy.git("commit", "-m", "Move the remote", ".dvc/config")
+        return copy
+
+    def mlflow(self):
+        from mlflow import MlflowClient
+
+        return MlflowClient(f"sqlite:///{quote(str(self.root / 'mlflow.db'))}")
+
     def use_small_suite(self):
         shutil.rmtree(self.root / "evalsets" / "starter")
         self.write_suite(small_suite())
@@ -107,6 +123,10 @@ class Scratch:
     def use_models(self, **models):
         simulated = {name: {"backend": "simulated", **more} for name, more in models.items()}
         self.set(panel=list(models), models=simulated)
+
+    def add_models(self, **models):
+        known = yaml.safe_load((self.root / "params.yaml").read_text())["models"]
+        self.set(models=known | models)
 
     def run(self, *args, status=0):
         with contextlib.chdir(self.root):
@@ -142,3 +162,13 @@ class Scratch:
             name: path.read_bytes() for name, path in files.items() if not name.startswith(passing)
         }
         return kept | {"refs": self.git("show-ref"), "staged": self.git("diff", "--cached")}
+
+
+def solve(question):
+    """The right reply to a request that holds an item of the small suite."""
+    if found := re.search(r"what is (\d+) plus 2", question):
+        return f"Answer: {int(found[1]) + 2}"
+    if found := re.search(r"what follows (\d+)", question):
+        return "Answer: " + re.search(rf"([A-Z])\W+{int(found[1]) + 1}$", question, re.M)[1]
+    found = re.search(r"add (\d+)", question)
+    return f"```python\ndef f(x):\n    return x + {found[1]}\n```" if found else "I cannot say."

@@ -6,7 +6,6 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
-from urllib.parse import quote
 
 import pytest
 
@@ -31,9 +30,7 @@ def asked(monkeypatch):
 
 
 def mlflow_runs(scratch):
-    from mlflow import MlflowClient
-
-    client = MlflowClient(f"sqlite:///{quote(str(scratch.root / 'mlflow.db'))}")
+    client = scratch.mlflow()
     experiment = client.get_experiment_by_name("evalrefresh").experiment_id
     return client, {run.info.run_name: run for run in client.search_runs([experiment])}
 
@@ -92,19 +89,20 @@ def test_the_ledger_says_what_changed_and_why(released):
     )
 
 
-def test_prefect_runs_the_seven_steps(released):
+def test_prefect_runs_the_steps(small):
     from prefect import get_client
     from prefect.client.schemas.sorting import FlowRunSort
 
     from flows import refresh as module
 
+    small.json("refresh", "--quarter", "2027Q1")
     with get_client(sync_client=True) as client:
         [run] = client.read_flow_runs(sort=FlowRunSort.START_TIME_DESC, limit=1)
         assert client.read_flow(run.flow_id).name == "refresh"
     assert run.state.is_completed()
-    assert run.parameters == {"workspace": str(released.root), "quarter": "2027Q1", "redraw": False}
+    assert run.parameters == {"workspace": str(small.root), "quarter": "2027Q1", "redraw": False}
     tasks = [task.name for task in vars(module).values() if getattr(task, "retries", 0)]
-    assert tasks == ["plan", "generate", "check", "run_panel", "gate", "publish", "score"]
+    assert " ".join(tasks) == "plan generate scan check run_panel repair gate publish score"
 
 
 def test_mlflow_shows_the_ledger_and_can_be_rebuilt(released):
@@ -182,7 +180,16 @@ def test_a_held_candidate_waits_is_redrawn_and_is_approved(small, asked):
     result = small.json("approve", "2027Q1", "--reason", "form C is unused")
     assert (result["status"], len(result["scores"])) == ("published", 3)
     types = [event["type"] for event in small.events()]
-    assert types == ["init", "hold", "redraw", "hold", "approval", "release", *["score"] * 3]
+    assert types == [
+        "init",
+        "hold",
+        "redraw",
+        "hold",
+        "approval",
+        "release",
+        *["score"] * 3,
+        "analysis",
+    ]
     one, two, release = (event["data"] for event in small.events("hold", "release"))
     assert one["digest"] != two["digest"] == release["digest"]
     assert release["approval"]["reason"] == "form C is unused"

@@ -7,10 +7,12 @@ from evalrefresh.cli import (
     audit,
     authoring,
     cues,
+    findings,
     grading,
     importing,
     releases,
     scanning,
+    scores,
     suites,
     workspace,
 )
@@ -28,7 +30,6 @@ for function in (
     workspace.init,
     releases.refresh,
     releases.approve,
-    releases.score,
     releases.export,
     workspace.status,
     authoring.check,
@@ -43,7 +44,7 @@ for function in (
     app.command()(function)
 app.command("import")(importing.import_file)
 app.command("open")(suites.open_suite)
-for module in (grading, analyses, cues, scanning):
+for module in (scores, findings, grading, analyses, cues, scanning):
     app.add_typer(module.app)
 app.add_typer(audit.app, name="audit")
 

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from evalrefresh.cli.output import AsJson, Result, conclude, counted, table
+from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
+from evalrefresh.cli.score_lines import interval, named
 
 app = typer.Typer(help="Verify and read the ledger.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -67,11 +68,24 @@ def _detail(event: Result) -> str:
             simulated = " (simulated)" if (data["equivalence"] or {}).get("simulated") else ""
             return f"retired {retired}; added {added}; {verdict}{simulated}"
         case "score":
-            simulated = " (simulated)" if data["simulated"] else ""
-            interval = f"{data['low']:.1%} to {data['high']:.1%}"
-            return f"{data['model']}{simulated} {data['score']:.1%} ({interval})"
+            figure = interval(data["score"], data["low"], data["high"])
+            again = f", in place of event {data['supersedes']}" if data.get("supersedes") else ""
+            return f"{named(data)} {'withheld' if data.get('withheld') else figure}{again}"
         case "export":
-            return f"forms {', '.join(data['forms'])} as {data['format']}"
+            to = f" for {data['to']}" if data.get("to") else ""
+            return f"forms {', '.join(data['forms'])} as {data['format']}{to}"
+        case "exposure":
+            return f"forms {', '.join(data['forms'])} to {data['to']} for {data['model']}"
+        case "erratum":
+            reason = " ".join(data["reason"].split())
+            return f"{data['action']} {counted(len(data['ids']), 'item')}: {reason}"
+        case "ingest":
+            return f"{counted(data['attempts'], 'result')} of {data['model']}"
+        case "scan":
+            return f"{data['leaked']} of {data['items']} items found"
+        case "analysis":
+            flagged = [name for name, found in data["models"].items() if found["signals"]]
+            return f"flagged: {some(flagged) or 'no model'}"
         case "approval":
             return " ".join(data["reason"].split())
         case "redraw":

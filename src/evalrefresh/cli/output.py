@@ -19,6 +19,7 @@ def conclude(
     as_json: bool,
     show: Callable[[Result], str],
     said_no: Callable[[Result], object] = lambda result: False,
+    unfinished: Callable[[Result], object] = lambda result: False,
 ) -> None:
     try:
         with contextlib.redirect_stdout(sys.stderr):  # Libraries print, and must not into JSON.
@@ -34,6 +35,8 @@ def conclude(
     print(json.dumps(result, indent=1) if as_json else show(result))
     if said_no(result):
         raise typer.Exit(1)
+    if unfinished(result):
+        raise typer.Exit(Error.exit_status)
 
 
 def table(rows: list[list[str]]) -> str:

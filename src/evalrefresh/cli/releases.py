@@ -6,14 +6,15 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from evalrefresh.cli.output import AsJson, Result, conclude
-from evalrefresh.cli.summary import score_table, show_release
+from evalrefresh.cli.scores import withheld
+from evalrefresh.cli.summary import show_release
 
 Release = Annotated[str, Argument(help="A release's name, such as 2027Q1.")]
 
 
 def refresh(
     quarter: Annotated[str | None, Option(help="Such as 2027Q1. Default: this quarter.")] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Show the plan; change nothing.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the plan and its calls.")] = False,
     redraw: Annotated[bool, Option("--redraw", help="Replace a held candidate.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -34,7 +35,7 @@ def refresh(
             run.preflight(opened)
         return run_flow(root, quarter, redraw=redraw)
 
-    conclude(work, as_json, show_release, lambda result: result["status"] == "held")
+    conclude(work, as_json, show_release, lambda result: result["status"] == "held", withheld)
 
 
 def approve(
@@ -53,42 +54,37 @@ def approve(
             publishing.approve(workspace, release, reason)
             return score_release(workspace, release, list(workspace.params.models))
 
-    conclude(work, as_json, show_release)
-
-
-def score(
-    model: Annotated[str, Argument(help='A name under "models" in params.yaml.')],
-    release: Annotated[str | None, Option(help="Default: the live release.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Score one model on a release."""
-
-    def work() -> Result:
-        from evalrefresh.steps.scoring import score_release
-        from evalrefresh.steps.workspace import locked
-
-        with locked() as workspace:
-            summary = score_release(workspace, release, [model])
-        [own] = (entry for entry in summary["scores"] if entry["model"] == model)
-        return {"release": summary["release"], **own}
-
-    conclude(work, as_json, lambda result: f"{result['release']}\n{score_table([result])}")
+    conclude(work, as_json, show_release, unfinished=withheld)
 
 
 def export(
     release: Release,
-    out: Annotated[Path, Option(help="The file to write, readable by you alone.")],
+    out: Annotated[Path, Option(help="The file or folder to write, readable by you alone.")],
     form: Annotated[str | None, Option(help='One form, or "original". Default: all.')] = None,
-    format: Annotated[Literal["jsonl"], Option(case_sensitive=False)] = "jsonl",
+    format: Annotated[
+        Literal["jsonl", "parquet", "datasets", "lm-eval", "inspect"], Option(case_sensitive=False)
+    ] = "jsonl",
+    to: Annotated[str | None, Option(help="The provider or person who will get it.")] = None,
+    candidate: Annotated[
+        bool, Option("--candidate", help="The held candidate, for a panel that runs elsewhere.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a release's items, with their answers, in the clear. Recorded as an exposure."""
 
     def work() -> Result:
-        from evalrefresh.steps.exports import export_jsonl
+        from evalrefresh.steps.exports import export_release
         from evalrefresh.steps.workspace import locked
 
         with locked() as workspace:
-            return export_jsonl(workspace, release, out, form)
+            return export_release(
+                workspace, release, out, form=form, format=format, to=to, candidate=candidate
+            )
 
-    conclude(work, as_json, lambda r: f"Wrote {r['items']} items of {r['release']} to {r['out']}.")
+    def show(result: Result) -> str:
+        lines = [f"Wrote {result['items']} items of {result['release']} to {result['out']}."]
+        if result["kept_back"]:
+            lines.append(f"It has form {result['kept_back']}, which is kept back from providers.")
+        return "\n".join(lines)
+
+    conclude(work, as_json, show)

@@ -3,18 +3,7 @@
 from collections import Counter
 
 from evalrefresh.cli.output import Result, counted, some, table
-
-NOT_MEASURED = "not measured"
-
-
-def _points(share: float | None, sign: str = "") -> str:
-    return NOT_MEASURED if share is None else f"{100 * share:{sign}.1f}"
-
-
-def _interval(value: float | None, low: float, high: float, sign: str = "") -> str:
-    if value is None:
-        return NOT_MEASURED
-    return f"{_points(value, sign)} ({_points(low, sign)} to {_points(high, sign)})"
+from evalrefresh.cli.score_lines import NOT_MEASURED, call_lines, interval, points, score_lines
 
 
 def release_lines(result: Result) -> list[str]:
@@ -36,10 +25,24 @@ def release_lines(result: Result) -> list[str]:
     if status == "planned":
         if reasons := Counter(result["retiring"].values()):
             lines.append(f"Templates retiring: {some([f'{n} {r}' for r, n in reasons.items()])}.")
-        return [*lines, f"Panel: {', '.join(result['panel'])}.", "Nothing was changed."]
+        return [*lines, f"Panel: {', '.join(result['panel'])}."]
     for check in result["failed_checks"]:
         where = f" in {some(check['templates'])}" if check["templates"] else ""
         lines.append(f'The check "{check["name"]}" failed{where}.')
+    for check in result["warnings"]:
+        where = f", most of all in {some(check['templates'], 3)}" if check["templates"] else ""
+        lines.append(f'Warning: the check "{check["name"]}" failed{where}.')
+    if result["unmended"]:
+        lines.append(f"Not edited since an erratum, so check the keys: {some(result['unmended'])}.")
+    for reason in ("leaked", "uneven"):
+        if names := [n for n, why in result["redrawn"].items() if why == reason]:
+            lines.append(f"Drawn again, being {reason}: {some(names)}.")
+    if overlap := result["overlap"]:
+        partly = "" if overlap["complete"] else " The scan was incomplete, so there may be more."
+        lines.append(
+            f"In the corpora: {overlap['leaked']} of {overlap['items']} items, and a relative of "
+            f"{overlap['template_rate']:.0%} of the templates.{partly}"
+        )
     if evidence:
         lines += _gate_lines(evidence)
     if approval := result["approval"]:
@@ -50,47 +53,42 @@ def release_lines(result: Result) -> list[str]:
     elif status == "held":
         lines.append("Mend the templates, then run the refresh again.")
     else:
-        lines += ["", score_table(result["scores"])]
+        lines += ["", *score_lines(result["scores"])]
     return lines
 
 
 def _gate_lines(evidence: Result) -> list[str]:
+    if evidence.get("waiting"):
+        return []
     lines = [f"Gate: {evidence['verdict']}{' (simulated panel)' if evidence['simulated'] else ''}"]
     spread = NOT_MEASURED
     if evidence["form_sd"] is not None:
         spread = (
-            f"{_points(evidence['form_sd'])} points, at most {_points(evidence['form_sd_upper'])}; "
-            f"limit {_points(evidence['max_sd'])}"
+            f"{points(evidence['form_sd'])} points, at most {points(evidence['form_sd_upper'])}; "
+            f"limit {points(evidence['max_sd'])}"
         )
     lines.append(f"  SD of form scores: {spread}")
     if evidence["forms_verdict"] != "equivalent" and evidence["templates"]:
-        forms = (f"{form} {_points(score)}" for form, score in evidence["form_scores"].items())
+        forms = (f"{form} {points(score)}" for form, score in evidence["form_scores"].items())
         lines.append(f"  Panel's score by form: {', '.join(forms)}")
+    if flagged := evidence.get("flagged_templates"):
+        lines.append(f"  Templates whose variants differ: {some(flagged)}")
+    for found in evidence.get("slot_effects", ())[:3]:
+        where = found["template"] + f" and {found['templates'] - 1} more" * (found["templates"] > 1)
+        effect = interval(found["effect"], found["low"], found["high"], "+")
+        lines.append(f"  Value {found['value']} of {found['slot']} in {where}: {effect} points")
     if drift := evidence["drift"]:
-        change = _interval(drift["change"], drift["low"], drift["high"], "+")
-        limit = _points(evidence["max_drift"])
+        change = interval(drift["change"], drift["low"], drift["high"], "+")
+        limit = points(evidence["max_drift"])
         lines.append(f"  Points of change from the last release: {change}; limit {limit}")
     return lines
 
 
-def score_table(scores: list[Result]) -> str:
-    if not scores:
-        return f"Scores: {NOT_MEASURED}. Run `evalrefresh score MODEL`."
-    rows = [
-        [
-            score["model"] + (" (simulated)" if score["simulated"] else ""),
-            _interval(score["score"], score["low"], score["high"]),
-            _points(score["form_sd"]),
-            _interval(score["gap"], score["gap_low"], score["gap_high"], "+"),
-        ]
-        for score in scores
-    ]
-    return table([["model", "score % (95% interval)", "form SD", "originals - variants"], *rows])
-
-
 def show_release(result: Result) -> str:
     lines = release_lines(result)
-    if result["status"] in ("published", "unchanged"):
+    if result.get("dry_run"):
+        lines += ["", *call_lines(result["calls"]), "Nothing was changed or sent."]
+    elif result["status"] in ("published", "unchanged"):
         out = f"../{result['release']}.jsonl"
         next_steps = [
             ["  mlflow ui", "scores over time"],

@@ -2,16 +2,38 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from evalrefresh.core import yamlfile
 from evalrefresh.core.errors import InputError
-from evalrefresh.core.model_params import LocalParams, ModelParams
+from evalrefresh.core.model_params import OURS, ModelParams
+from evalrefresh.core.names import ORIGINAL, form_names
 from evalrefresh.core.section import Margin, Section, Share
 
 FILE = "params.yaml"
+MODEL_NAME = re.compile(r"\w[\w.:-]*(/\w[\w.:-]*)*")
+
+
+def _listed(value: Any) -> Any:
+    """One value stands for a list of one."""
+    return [value] if isinstance(value, str) else value
+
+
+def _form(name: str) -> str:
+    return ORIGINAL if name.lower() == ORIGINAL else name.upper()
+
+
+def _host(name: str) -> str:
+    if "/" in name or name.count(":") == 1:
+        raise ValueError("should be a host's name alone, such as api.openai.com")
+    return name.lower().strip("[].")
+
+
+Form = Annotated[str, AfterValidator(_form)]
+Hosts = Annotated[list[Annotated[str, AfterValidator(_host)]], BeforeValidator(_listed)]
+Names = Annotated[list[str], BeforeValidator(_listed)]
 
 
 class RotationParams(Section):
@@ -23,6 +45,44 @@ class RotationParams(Section):
 class GateParams(Section):
     max_sd: Margin = 0.05
     max_drift: Margin = 0.05
+    repair_rounds: Annotated[int, Field(ge=0, le=5)] = 2
+
+
+class ScoringParams(Section):
+    max_failure_rate: Annotated[float, Field(ge=0, lt=1)] = 0.02
+    judge: ModelParams | None = None
+
+
+class ProviderParams(Section):
+    hosts: Hosts = []
+    forms: Annotated[list[Form], BeforeValidator(_listed), Field(min_length=1)]
+
+
+class ExposureParams(Section):
+    providers: dict[str, ProviderParams] = {}
+    kept_back: Form | None = None
+    remote_panel: bool = False
+    own_hosts: Hosts = []
+
+
+class ContaminationParams(Section):
+    reference: Names = []
+    probe_items: Annotated[int, Field(ge=0)] = 24
+    membership_items: Annotated[int, Field(ge=0)] = 60
+
+
+class CorpusParams(Section):
+    paths: Annotated[Names, Field(min_length=1)]
+    models: Names = []
+
+
+class ScanParams(Section):
+    corpora: dict[str, CorpusParams] = {}
+    level: Literal["exact", "near", "paraphrase"] = "near"
+    require_complete: bool = True
+    workers: Annotated[int, Field(ge=1)] | None = None
+    scheduler: str | None = None
+    embedder: str | None = None
 
 
 class SandboxParams(Section):
@@ -31,8 +91,8 @@ class SandboxParams(Section):
 
 
 class DraftingParams(Section):
-    author: LocalParams | None = None
-    solver: LocalParams | None = None
+    author: ModelParams | None = None
+    solver: ModelParams | None = None
 
 
 class MlflowParams(Section):
@@ -50,6 +110,10 @@ class Params(Section):
     forms: Annotated[int, Field(ge=2, le=26)] = 5
     rotation: RotationParams = RotationParams()
     gate: GateParams = GateParams()
+    scoring: ScoringParams = ScoringParams()
+    exposure: ExposureParams = ExposureParams()
+    contamination: ContaminationParams = ContaminationParams()
+    scan: ScanParams = ScanParams()
     sandbox: SandboxParams = SandboxParams()
     drafting: DraftingParams = DraftingParams()
     mlflow: MlflowParams = MlflowParams()
@@ -60,13 +124,34 @@ class Params(Section):
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
         for name in self.models:
-            if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name):
-                raise ValueError(f'the model name "{name}" may hold only letters, digits and .-_/')
-        for name in self.panel:
-            if name not in self.models:
-                raise ValueError(f'"panel" names "{name}", which is not under "models"')
-            if self.panel.count(name) > 1:
-                raise ValueError(f'"panel" names "{name}" twice')
+            if not MODEL_NAME.fullmatch(name):
+                raise ValueError(f'the model name "{name}" may hold only letters, digits and .-_:/')
+        for key, names in {"panel": self.panel, "reference": self.contamination.reference}.items():
+            for name in names:
+                if name not in self.models:
+                    raise ValueError(f'"{key}" names "{name}", which is not under "models"')
+                if names.count(name) > 1:
+                    raise ValueError(f'"{key}" names "{name}" twice')
+        return self
+
+    @model_validator(mode="after")
+    def _one_form_is_kept_back(self) -> Self:
+        exposure, forms = self.exposure, form_names(self.forms)
+        if (kept_back := exposure.kept_back or forms[-1]) not in forms:
+            raise ValueError(f'"kept_back" must be one of the forms, {", ".join(forms)}')
+        hosts = list(exposure.own_hosts)
+        for name, provider in exposure.providers.items():
+            if name == OURS:
+                raise ValueError(f'"{OURS}" stands for your own machines, so it is no provider')
+            if unknown := set(provider.forms) - {*forms, ORIGINAL}:
+                raise ValueError(f'the provider "{name}" is given {min(unknown)}, which is no form')
+            if kept_back in provider.forms:
+                raise ValueError(
+                    f'the provider "{name}" is given form {kept_back}, which is kept back from all'
+                )
+            if repeated := set(provider.hosts) & set(hosts):
+                raise ValueError(f'"exposure" lists the host {min(repeated)} twice')
+            hosts += provider.hosts
         return self
 
 

@@ -123,6 +123,18 @@ class Release:
     secret: bytes = field(repr=False)
     sources: Mapping[str, str] = field(repr=False)
     """The template files that it was generated from, by path."""
+    redrawn: tuple[Mapping[str, str], ...] = field(default=(), repr=False)
+    """For each round in which templates were drawn again before publishing, why each was."""
+
+    @property
+    def everything(self) -> tuple[Item, ...]:
+        """Its items, then their originals."""
+        return self.items + self.originals
+
+    @property
+    def varying(self) -> list[Item]:
+        """The items of the templates that are not static."""
+        return [item for item in self.items if not self.templates[item.template].static]
 
     @property
     def static(self) -> list[str]:
@@ -161,7 +173,16 @@ class Attempt:
     model: str
     """A fingerprint of all the settings that decide the reply, the next two among them."""
     revision: str | None
-    prompt: int
+    prompt: int | str
     grader: int
-    reply: str = field(repr=False)
-    verdict: Verdict
+    reply: str | None = field(repr=False)
+    """None for a verdict that was ingested without its reply."""
+    verdict: Verdict | None
+    """None until it is graded."""
+    sample: int = 0
+    outcome: Outcome = "answered"
+    basis: str = field(default="", repr=False)
+    """A digest of the key, and of any judge, that the verdict rests on."""
+    made: str | None = None
+    """The release for which the call was made."""
+    served_by: str | None = None

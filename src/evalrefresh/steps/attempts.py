@@ -1,122 +1,230 @@
 """Step 4: getting a model's attempts, and never asking it the same thing twice."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import cached_property
 
-import numpy as np
-
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.model_params import OURS, ExternalParams, ModelParams, Sampled
+from evalrefresh.core.names import ORIGINAL
 from evalrefresh.core.progress import progress
-from evalrefresh.core.types import Attempt, Item, Json, digest
-from evalrefresh.grading import GRADER_VERSION, grade
+from evalrefresh.core.types import Attempt, Item, Json, Release, Reply, digest
+from evalrefresh.grading import GRADER_VERSION, JUDGE_VERSION, judge_request, judged_verdict
 from evalrefresh.models import Ask, open_model
-from evalrefresh.stats import Scores
+from evalrefresh.steps.corrections import Corrections
+from evalrefresh.steps.exposure import Clearance, clearance, record_sending
+from evalrefresh.steps.records import Record, text_id
 from evalrefresh.steps.workspace import Workspace
-from evalrefresh.vault.codec import decode_attempts, encode_attempts
+
+TEXTS_AT_ONCE = 200
+Derived = Mapping[str, Item]
+"""For each probe's id, the item that it was made from, and so gives away."""
+
+
+class Judge:
+    """The model that grades open answers against their rubrics."""
+
+    def __init__(self, workspace: Workspace, params: ModelParams) -> None:
+        self._workspace, self.model = workspace, open_model("judge", params, workspace.root)
+        exposure = workspace.params.exposure
+        self.clearance = clearance("judge", self.model.destination, exposure, every_form=True)
+
+    @cached_property
+    def described(self) -> Json:
+        settings = self.model.settings | {"judge_prompt": JUDGE_VERSION}
+        return {"fingerprint": digest(settings)[:16], "settings": settings}
+
+    def settle(
+        self,
+        release: Release,
+        waiting: Sequence[tuple[Item, Attempt]],
+        derived: Derived,
+        record: Record,
+    ) -> Counter[str]:
+        """Store a verdict for each attempt. Return why it gave none, for those that lack one."""
+        if ORIGINAL not in self.clearance.forms(release.forms):
+            waiting = [
+                pair for pair in waiting if derived.get(pair[0].id, pair[0]).form != ORIGINAL
+            ]
+        items = [derived.get(item.id, item) for item, _ in waiting]
+        self.model.check()
+        record_sending(self._workspace, self.clearance, "judge", release.name, items)
+        requests = [judge_request(item.problem, attempt.reply or "") for item, attempt in waiting]
+        causes: Counter[str] = Counter()
+        with progress("judge", len(requests)) as advance:
+            for batch in self.model.write(requests):
+                verdicts = {
+                    at: judged_verdict(reply.text) if reply.outcome == "answered" else None
+                    for at, reply in batch
+                }
+                record.add([replace(waiting[at][1], verdict=v) for at, v in verdicts.items() if v])
+                causes.update(
+                    f"the judge: {reply.cause or 'no verdict'}"
+                    for at, reply in batch
+                    if not verdicts[at]
+                )
+                advance(len(batch))
+        return causes
 
 
 class Examinee:
-    """A model from params.yaml, with its stored attempts."""
+    """A model, with what it may be shown and what is stored of it."""
 
-    def __init__(self, workspace: Workspace, name: str) -> None:
-        self.name, self._workspace = name, workspace
-        params = workspace.params.models[name]
-        self.simulated = params.backend == "simulated"
-        self._model = open_model(name, params, workspace.root)
-        self._attempts: dict[str, Attempt] = {}
-        self._unsealed: set[str] = set()
-        self._files_read: set[str] = set()
+    def __init__(self, examinees: "Examinees", name: str, params: ModelParams) -> None:
+        self.name, self._examinees, self._workspace = name, examinees, examinees.workspace
+        self.params, self.model = params, open_model(name, params, self._workspace.root)
+        self.simulated, self.external = params.backend == "simulated", params.backend == "external"
+        self.causes: Counter[str] = Counter()
+        """Why calls failed in the last `attempt`."""
+        destination, settings = self.model.destination, self._workspace.params
+        if self.external:  # It is sent nothing: items reach it by an export.
+            self.clearance = Clearance()
+            self.provider = None if destination.provider == OURS else destination.provider
+        else:
+            on_panel = name in settings.panel
+            self.clearance = clearance(name, destination, settings.exposure, every_form=on_panel)
+            self.provider = self.clearance.provider
 
     @cached_property
-    def fingerprint(self) -> str:
-        return digest(self._model.settings)[:16]
+    def record(self) -> Record:
+        samples = self.params.samples if isinstance(self.params, Sampled) else None
+        fingerprint = digest(self.model.settings)[:16]
+        return Record(self._workspace, self._examinees.corrections, fingerprint, samples)
 
     def describe(self) -> Json:
         """What the ledger says of the model."""
         return {
             "model": self.name,
-            "fingerprint": self.fingerprint,
-            "settings": self._model.settings,
+            "fingerprint": self.record.fingerprint,
+            "settings": self.model.settings,
+            "samples": self.record.samples,
+            "provider": self.provider,
             "grader": GRADER_VERSION,
             "simulated": self.simulated,
         }
 
-    def attempt(self, release: str, items: Iterable[Item]) -> None:
-        """Make sure of a graded attempt for each of `items`. New ones are stored as they come."""
-        wanted = {item.id: item for item in items}
-        self._recall(release)
-        missing = [item for name, item in wanted.items() if name not in self._attempts]
-        settings, stash = self._model.settings, self._workspace.stash(self.fingerprint)
-        with self._workspace.sandbox() as sandbox:
-            for name, item in wanted.items():
-                if (old := self._attempts.get(name)) and old.grader != GRADER_VERSION:
-                    verdict = grade(item.problem, old.reply, sandbox)
-                    self._attempts[name] = replace(old, verdict=verdict, grader=GRADER_VERSION)
-            if not missing:
-                return
-            with progress(self.name, len(missing)) as advance:
-                for replies in self._model.answer([Ask(item) for item in missing]):
-                    batch = [
-                        Attempt(
-                            item=ask.item.id,
-                            model=self.fingerprint,
-                            revision=settings.get("revision"),
-                            prompt=settings["prompt"],
-                            grader=GRADER_VERSION,
-                            reply=reply.text,
-                            verdict=grade(ask.item.problem, reply.text, sandbox),
-                        )
-                        for ask, reply in replies
-                    ]
-                    stash.add(encode_attempts(batch))
-                    self._take(batch, sealed=False)
+    def _missing(self, release: Release, items: Iterable[Item]) -> list[Ask]:
+        record, asks = self.record, list[Ask]()
+        record.recall(release.name)
+        for item in {item.id: item for item in record.corrections.standing(items)}.values():
+            made = {attempt.sample for attempt in record.at(item)}
+            asks += (Ask(item, n) for n in range(record.samples or 0) if n not in made)
+        return asks
+
+    def foresee(self, release: Release, items: Iterable[Item], texts: Iterable[str]) -> Json:
+        """The calls that `attempt` and `read` would make, and who would get them."""
+        asks = self._missing(release, items)
+        usage, cleared = self.model.estimate(asks), self.clearance
+        return {
+            "model": self.name,
+            "to": cleared.provider,
+            "host": self.model.destination.host,
+            "forms": list(cleared.forms(release.forms)),
+            **asdict(usage),
+            "judged": sum(bool(ask.item.problem.rubric) for ask in asks),
+            "texts": len(self._unread(texts)),
+            "max_calls": getattr(self.params, "max_calls", None),
+            "max_total_tokens": getattr(self.params, "max_total_tokens", None),
+        }
+
+    def attempt(self, release: Release, items: Sequence[Item], derived: Derived) -> None:
+        """Make sure of graded attempts at `items`, but for calls that fail."""
+        judge = self._examinees.judge_for(items)
+        self.causes = Counter()
+        if asks := self._missing(release, items):
+            self.model.check()
+            sent = (derived.get(ask.item.id, ask.item) for ask in asks)
+            record_sending(self._workspace, self.clearance, self.name, release.name, sent)
+            with progress(self.name, len(asks)) as advance:
+                for batch in self.model.answer(asks):
+                    failed = [reply.cause for _, reply in batch if reply.outcome == "failed"]
+                    self.causes.update(failed)
+                    came = (pair for pair in batch if pair[1].outcome != "failed")
+                    self.record.add([self.ungraded(release, *pair) for pair in came])
                     advance(len(batch))
+        waiting = self.record.mark(items, judge.described["fingerprint"] if judge else None)
+        if judge and waiting:
+            self.causes += judge.settle(release, waiting, derived, self.record)
 
-    def _recall(self, release: str) -> None:
-        """Read what is stored for `release`, and for its neighbours, with which it shares items."""
-        workspace, role = self._workspace, f"attempts:{self.fingerprint}"
-        events = [event for event in workspace.ledger.events if role in event.files]
-        names = {str(event.release) for event in events if event.type == "score"}
-        before = max((name for name in names if name < release), default=None)
-        after = min((name for name in names if name > release), default=None)
-        for event in events:
-            file = event.files[role]
-            if event.release in (before, release, after) and file["path"] not in self._files_read:
-                self._take(decode_attempts(workspace.unseal(file)), sealed=True)
-                self._files_read.add(file["path"])
-        for stored in workspace.stash(self.fingerprint):
-            self._take(decode_attempts(stored), sealed=False)
-
-    def _take(self, attempts: Iterable[Attempt], *, sealed: bool) -> None:
-        for attempt in attempts:
-            self._attempts.setdefault(attempt.item, attempt)
-            if not sealed:
-                self._unsealed.add(attempt.item)
-
-    def scores(self, items: Sequence[Item], forms: int) -> Scores:
-        """Right or wrong for `items`, which come template by template, `forms` at a time."""
-        right = [self._attempts[item.id].verdict == "correct" for item in items]
-        return np.array(right, dtype=np.float64).reshape(-1, forms)
-
-    def to_seal(self, items: Iterable[Item]) -> Json:
-        """The attempts at `items`, and any others that are not yet in a signed file."""
-        names = sorted({item.id for item in items} | self._unsealed)
-        return {"settings": self._model.settings} | encode_attempts(
-            map(self._attempts.__getitem__, names)
+    def ungraded(self, release: Release, ask: Ask, reply: Reply) -> Attempt:
+        settings = self.model.settings
+        return Attempt(
+            item=ask.item.id,
+            model=self.record.fingerprint,
+            revision=settings.get("revision"),
+            prompt=settings["prompt"],
+            grader=GRADER_VERSION,
+            reply=reply.text,
+            verdict=None,
+            sample=ask.sample,
+            outcome=reply.outcome,
+            made=release.name,
+            served_by=reply.served_by,
         )
 
-    def sealed(self) -> None:
-        """An event now signs what `to_seal` gave, so the local copy can go."""
-        self._workspace.stash(self.fingerprint).clear()
-        self._unsealed.clear()
+    def _unread(self, texts: Iterable[str]) -> list[str]:
+        return [t for t in dict.fromkeys(texts) if text_id(t) not in self.record.likelihoods]
+
+    def read(self, texts: Iterable[str]) -> None:
+        """Store how likely the model finds the texts of items that it has tried, if it can tell."""
+        unread = self._unread(texts)
+        for start in range(0, len(unread), TEXTS_AT_ONCE):
+            batch = unread[start : start + TEXTS_AT_ONCE]
+            if (found := self.model.likelihoods(batch)) is None:
+                return
+            self.record.add_likelihoods(dict(zip(map(text_id, batch), found, strict=True)))
 
 
 class Examinees(dict[str, Examinee]):
     """By name, each made when it is first needed."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+        self.workspace, self.corrections = workspace, Corrections(workspace)
 
     def __missing__(self, name: str) -> Examinee:
-        self[name] = Examinee(self._workspace, name)
-        return self[name]
+        models = self.workspace.params.models
+        if name in models:
+            return self.setdefault(name, Examinee(self, name, models[name]))
+        if any(event.data["model"] == name for event in self.workspace.ledger.of_type("ingest")):
+            return self.external(name)
+        raise InputError(
+            f'There is no model "{name}". Add it under "models" in params.yaml, which has: '
+            f"{', '.join(models)}."
+        )
+
+    def external(self, name: str) -> Examinee:
+        """A model whose results are ingested. It need not be in params.yaml."""
+        params = self.workspace.params.models.get(name) or ExternalParams(backend="external")
+        if params.backend != "external":
+            raise InputError(
+                f'params.yaml calls "{name}" itself, and results made elsewhere would mix with its '
+                "own. Give them another name with --model."
+            )
+        return self.setdefault(name, Examinee(self, name, params))
+
+    @cached_property
+    def _judge(self) -> Judge | None:
+        params = self.workspace.params.scoring.judge
+        return Judge(self.workspace, params) if params else None
+
+    def judge_for(self, items: Iterable[Item]) -> Judge | None:
+        """The judge, if any of `items` needs one."""
+        if not (item := next((item for item in items if item.problem.rubric), None)):
+            return None
+        if not self._judge:
+            raise InputError(
+                f'The template "{item.template}" has a rubric, which needs a judge. Name one as '
+                '"judge" under "scoring" in params.yaml.'
+            )
+        return self._judge
+
+    def with_judge(self, calls: list[Json]) -> list[Json]:
+        """The calls that are foreseen for some models, and the judge's for their replies."""
+        if not (count := sum(entry["judged"] for entry in calls)) or not self._judge:
+            return calls
+        cleared, unknown = self._judge.clearance, dict.fromkeys(calls[0])
+        forms = list(dict.fromkeys(form for entry in calls for form in entry["forms"]))
+        allowed = cleared.forms([form for form in forms if form != ORIGINAL])
+        judge = {"model": "judge", "to": cleared.provider, "host": cleared.host, "calls": count}
+        return [*calls, unknown | judge | {"forms": [form for form in forms if form in allowed]}]

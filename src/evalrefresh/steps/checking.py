@@ -1,5 +1,6 @@
 """Step 3: the candidate against the plan and against history."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
 from evalrefresh.core.types import Json
@@ -20,3 +21,8 @@ def check_candidate(plan: Plan, candidate: Candidate) -> list[Json]:
         used=used | previous.history.identities if previous else used,
     )
     return [asdict(result) for result in run_checks(candidate.release, expected)]
+
+
+def blocking(checks: Iterable[Json]) -> list[Json]:
+    """The failed checks that hold a candidate. The other failures are warnings."""
+    return [check for check in checks if not check["ok"] and check.get("blocking", True)]

@@ -1,41 +1,84 @@
 """Letting items out of the vault. The ledger records the exposure before the text leaves."""
 
+import hmac
 from pathlib import Path
 from typing import Any
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.names import ORIGINAL
-from evalrefresh.core.types import Item, Json
-from evalrefresh.exporting import check_jsonl_destination, dataset_dict, write_jsonl
+from evalrefresh.core.types import Item, Json, Release
+from evalrefresh.exporting import Format, check_export, dataset_dict, write_export
+from evalrefresh.models.prompts import request_for
+from evalrefresh.steps.corrections import Corrections
+from evalrefresh.steps.exposure import described
 from evalrefresh.steps.workspace import Workspace
+from evalrefresh.vault.ledger import Event
+
+
+def canary(workspace: Workspace, export: Event) -> str:
+    """Derived, and not stored: a ledger that got into a corpus must not look like the export."""
+    secret = workspace.open_release(workspace.ledger.events[export.data["of"] - 1]).secret
+    token = hmac.new(secret, f"canary {export.hash}".encode(), "sha256").hexdigest()
+    return f"evalrefresh-canary-{token[:32]}"
+
+
+def canaries(workspace: Workspace) -> dict[str, Event]:
+    exports = (event for event in workspace.ledger.of_type("export") if "of" in event.data)
+    return {canary(workspace, event): event for event in exports}
+
+
+def _forms(release: Release, form: str | None, *, candidate: bool) -> list[str]:
+    known = [*release.forms, ORIGINAL]
+    if form is None:
+        return known if candidate else list(release.forms)
+    if not (forms := [name for name in known if name.lower() == form.strip().lower()]):
+        listed = ", ".join(release.forms)
+        raise InputError(f'{release.name} has no form "{form}". It has {listed} and {ORIGINAL}.')
+    return forms
 
 
 def _expose(
-    workspace: Workspace, name: str | None, form: str | None, format: str
-) -> tuple[Json, list[Item]]:
-    release = workspace.open_release(workspace.published(name))
-    forms = list(release.forms)
-    if form is not None:
-        forms = [known for known in (*forms, ORIGINAL) if known.lower() == form.strip().lower()]
-        if not forms:
-            known = ", ".join(release.forms)
-            raise InputError(f'{release.name} has no form "{form}". It has {known} and {ORIGINAL}.')
-    items = [item for f in forms for item in (*release.items, *release.originals) if item.form == f]
-    data = {"release": release.name, "forms": forms, "format": format, "items": len(items)}
-    workspace.record("export", data)
+    workspace: Workspace, source: Event, form: str | None, format: str, to: str | None
+) -> tuple[Event, list[Item]]:
+    release, held = workspace.open_release(source), source.type == "hold"
+    forms, pool = _forms(release, form, candidate=held), list(release.everything)
+    if held:
+        pool += workspace.outgoing(release)
+    chosen = (item for name in forms for item in pool if item.form == name)
+    if not (items := Corrections(workspace).standing(chosen)):
+        raise InputError("Every one of those items is withdrawn, so there is nothing to export.")
+    about = {"release": release.name, "of": source.seq, "format": format, "to": to}
+    event = workspace.record("export", about | described(items))
     workspace.settle()
-    return data, items
+    return event, items
 
 
-def export_jsonl(workspace: Workspace, name: str, out: Path, form: str | None) -> Json:
-    path = check_jsonl_destination(out)
+def export_release(
+    workspace: Workspace,
+    name: str,
+    out: Path,
+    *,
+    form: str | None,
+    format: Format,
+    to: str | None,
+    candidate: bool,
+) -> Json:
+    """With `candidate`, the held one, with its originals and the items that it would replace."""
+    source = workspace.holding(name) if candidate else workspace.published(name)
+    path = check_export(format, out)
     workspace.check_clear_place(path)
-    data, items = _expose(workspace, name, form, "jsonl")
+    event, items = _expose(workspace, source, form, format, to and to.strip())
     workspace.git.exclude(path)
-    write_jsonl(path, items)
-    return data | {"out": str(path)}
+    mark = canary(workspace, event)
+    write_export(format, path, items, name=str(event.release), canary=mark, request=request_for)
+    shown = {key: event.data[key] for key in ("release", "forms", "format", "items", "to")}
+    kept_back = workspace.params.exposure.kept_back or source.data["forms"][-1]
+    return shown | {
+        "out": str(path),
+        "kept_back": kept_back if kept_back in shown["forms"] else None,
+    }
 
 
 def open_dataset(workspace: Workspace, name: str | None, form: str | None) -> Any:
-    data, items = _expose(workspace, name, form, "python")
-    return dataset_dict(items, data["forms"])
+    event, items = _expose(workspace, workspace.published(name), form, "python", None)
+    return dataset_dict(items, event.data["forms"], canary(workspace, event))

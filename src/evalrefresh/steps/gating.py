@@ -1,16 +1,21 @@
-"""Step 5: whether a candidate's forms agree with each other, and with the last release."""
+"""Steps 4 and 5: whether a candidate's forms agree with each other, and with the last release."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
 
-from evalrefresh.core.params import GateParams
-from evalrefresh.core.types import Item, Json, Release
-from evalrefresh.stats import Drift, Scores, compare_forms, compare_releases
+from evalrefresh import stats
+from evalrefresh.core.errors import TransientError
+from evalrefresh.core.types import Item, Json, Release, canonical
 from evalrefresh.steps.attempts import Examinee
+from evalrefresh.steps.suites import templates_in
+from evalrefresh.steps.workspace import Workspace
 
-_MORE_EVIDENCE = "Add a panel model or more templates and run the refresh again"
+LOOKED_BACK = 3
+"""How many earlier releases' items help to find the slot values that matter."""
+MOST_EFFECTS = 50
+
 _FORM_ADVICE = {
     None: "The forms differ in difficulty by more than max_sd. Draw again with --redraw, and look "
     "for a template whose variants are not equally hard if it happens twice",
@@ -19,74 +24,143 @@ _FORM_ADVICE = {
     "stronger panel model",
     "ceiling": "The panel gets nearly everything right, so it cannot compare the forms. Add a "
     "weaker panel model",
-    "noise": f"The forms may differ by more than max_sd. {_MORE_EVIDENCE}, or use --redraw",
+    "noise": "The forms may differ by more than max_sd. {more}, or use --redraw",
 }
 _DRIFT_ADVICE = {
     "different": "The new items change the whole set's difficulty by more than max_drift. Look at "
     "the templates that were edited, or draw again with --redraw",
-    "inconclusive": f"The set's difficulty may have moved by more than max_drift. {_MORE_EVIDENCE}",
+    "inconclusive": "The set's difficulty may have moved by more than max_drift. {more}",
     "unmeasured": "Too few varying templates are also in the last release to compare the two",
 }
 
 
-def varying(release: Release) -> list[Item]:
-    return [item for item in release.items if not release.templates[item.template].static]
+def _needed(workspace: Workspace, candidate: Release) -> list[Item]:
+    return [*candidate.varying, *workspace.outgoing(candidate)]
 
 
-def replaced_templates(previous: Release, candidate: Release) -> set[str]:
-    """The varying templates that are in both, with new items."""
-    old = {item.id for item in previous.items}
-    renewed = {item.template for item in varying(candidate) if item.id not in old}
-    return renewed & set(previous.templates)
+def run_panel(workspace: Workspace, candidate: Release, panel: Sequence[Examinee]) -> None:
+    items, most = _needed(workspace, candidate), workspace.params.scoring.max_failure_rate
+    for model in panel:
+        model.attempt(candidate, items, {})
+        if not model.external and (rate := model.record.failure_rate(items)) > most:
+            raise TransientError(
+                f'{rate:.0%} of the calls to the panel model "{model.name}" failed '
+                f"({', '.join(model.causes)}), so the gate cannot judge. Its other replies are "
+                "stored: run the refresh again."
+            )
 
 
-def outgoing(previous: Release, candidate: Release) -> list[Item]:
-    """The old items that the panel must have tried too, for the releases to be compared."""
-    names = replaced_templates(previous, candidate)
-    return [item for item in previous.items if item.template in names]
-
-
-def judge(
-    candidate: Release, previous: Release | None, panel: Sequence[Examinee], gate: GateParams
-) -> Json:
-    """The gate's verdict and its evidence, as the ledger records them."""
-    forms = candidate.forms
-    scores = _panel_mean(panel, varying(candidate), len(forms))
-    spread = compare_forms(scores, max_sd=gate.max_sd)
-    drift = _drift(previous, candidate, panel, gate) if previous else None
+def judge(workspace: Workspace, candidate: Release, panel: Sequence[Examinee], round: int) -> Json:
+    """The gate's verdict after `round` repairs, and its evidence, as the ledger records them."""
+    gate, forms = workspace.params.gate, candidate.forms
+    needed, most = _needed(workspace, candidate), workspace.params.scoring.max_failure_rate
+    waiting = [model.name for model in panel if model.record.failure_rate(needed) > most]
+    alpha = stats.round_alpha(round, max(gate.repair_rounds, round))
+    scores = _scores(panel, [] if waiting else candidate.varying, len(forms))
+    spread = stats.compare_forms(scores, max_sd=gate.max_sd, alpha=alpha)
+    drift = None if waiting else _drift(workspace, candidate, panel, alpha)
     verdicts = {spread.verdict, drift.verdict if drift else "equivalent"}
-    advice = [] if spread.verdict == "equivalent" else [_FORM_ADVICE[spread.doubt]]
-    if drift and drift.verdict != "equivalent":
-        advice.append(_DRIFT_ADVICE["unmeasured" if drift.change is None else drift.verdict])
-    by_form = scores.mean(axis=0).tolist() if len(scores) else [None] * len(forms)
+    names = [item.template for item in candidate.varying[:: len(forms)]]
+    uneven = {names[found.template]: found for found in stats.uneven_templates(scores)}
+    known = [column[~np.isnan(column)] for column in scores.reshape(-1, len(forms)).T]
     return asdict(spread) | {
         "verdict": next(v for v in ("different", "inconclusive", "equivalent") if v in verdicts),
         "forms_verdict": spread.verdict,
         "max_sd": gate.max_sd,
-        "templates": len(scores),
-        "form_scores": dict(zip(forms, by_form, strict=True)),
+        "alpha": alpha,
+        "templates": scores.shape[1],
+        "form_scores": {f: k.mean() if k.size else None for f, k in zip(forms, known, strict=True)},
+        "flagged_templates": list(uneven),
+        "uneven": {
+            name: {"spread": found.spread, "hardest_form": forms[found.hardest_form], "p": found.p}
+            for name, found in uneven.items()
+        },
+        "slot_effects": [] if waiting else _slot_effects(workspace, candidate, panel),
         "drift": asdict(drift) if drift else None,
         "max_drift": gate.max_drift,
         "panel": [model.describe() for model in panel],
+        "waiting": waiting,
         "simulated": any(model.simulated for model in panel),
-        "advice": [f"{sentence}." for sentence in advice],
+        "advice": _awaited(candidate, waiting) if waiting else _advice(spread, drift),
     }
 
 
+def _scores(panel: Sequence[Examinee], items: Sequence[Item], forms: int) -> stats.Scores:
+    return np.array([model.record.scores(items, forms) for model in panel])
+
+
 def _drift(
-    previous: Release, candidate: Release, panel: Sequence[Examinee], gate: GateParams
-) -> Drift:
-    names = replaced_templates(previous, candidate)
-    shared = {item.template for item in varying(candidate)} & set(previous.templates)
-    incoming = [item for item in candidate.items if item.template in names]
-    return compare_releases(
-        _panel_mean(panel, outgoing(previous, candidate), len(previous.forms)),
-        _panel_mean(panel, incoming, len(candidate.forms)),
-        kept=len(shared - names),
-        max_drift=gate.max_drift,
+    workspace: Workspace, candidate: Release, panel: Sequence[Examinee], alpha: float
+) -> stats.Drift | None:
+    if not (event := workspace.before(candidate.name)):
+        return None
+    previous, outgoing = workspace.open_release(event), workspace.outgoing(candidate)
+    replaced = {item.template for item in outgoing}
+    shared = {item.template for item in candidate.varying} & set(previous.templates)
+    incoming = [item for item in candidate.items if item.template in replaced]
+    return stats.compare_releases(
+        _scores(panel, outgoing, len(previous.forms)),
+        _scores(panel, incoming, len(candidate.forms)),
+        kept=len(shared - replaced),
+        max_drift=workspace.params.gate.max_drift,
+        alpha=alpha,
     )
 
 
-def _panel_mean(panel: Sequence[Examinee], items: Sequence[Item], forms: int) -> Scores:
-    """Models that stumble on the same item are not independent, so the panel counts as one."""
-    return np.asarray(np.mean([model.scores(items, forms) for model in panel], axis=0))
+def _slot_effects(
+    workspace: Workspace, candidate: Release, panel: Sequence[Examinee]
+) -> list[Json]:
+    """Each value is named by its index in one template that has it, since values are private."""
+    by_id = {item.id: item for item in candidate.varying}
+    for event in workspace.ledger.of_type("release")[-LOOKED_BACK:]:
+        old = workspace.open_release(event)
+        same = {n for n, tenure in old.templates.items() if tenure == candidate.templates.get(n)}
+        by_id |= {item.id: item for item in old.varying if item.template in same}
+        for model in panel:
+            model.record.recall(old.name)
+    items = list(by_id.values())
+    slots: dict[str, list[str | None]] = {}
+    for at, item in enumerate(items):
+        labels = {name: canonical(value).decode() for name, value in item.values.items()}
+        # No slot can have this name, and no two templates share a wording.
+        for name, label in (labels | {"(wording)": f"{item.template} {item.row[0]}"}).items():
+            if name not in slots:
+                slots[name] = [None] * len(items)
+            slots[name][at] = label
+    scores = _scores(panel, items, 1)[:, :, 0]
+    effects = []
+    for found in stats.slot_effects(scores, [i.template for i in items], slots)[:MOST_EFFECTS]:
+        having = (
+            i for i, label in zip(items, slots[found.slot], strict=True) if label == found.value
+        )
+        example = next(item for item in having if found.template in (None, item.template))
+        columns = ["(wording)", *templates_in(candidate.sources)[example.template].slots]
+        index = example.row[columns.index(found.slot)]
+        effects.append(asdict(found) | {"template": example.template, "value": index})
+    return effects
+
+
+def _more(templates: int | None, models: int | None = None) -> str:
+    wanted = {"templates": templates, "panel models like these": models}
+    if ways := [f"{count} more {what}" for what, count in wanted.items() if count]:
+        return f"About {' or '.join(ways)} should decide it. Add them and run the refresh again"
+    return "It is too near the margin for more evidence to decide it. Widen the margin"
+
+
+def _advice(spread: stats.Equivalence, drift: stats.Drift | None) -> list[str]:
+    advice = []
+    if spread.verdict != "equivalent":
+        more = _more(spread.more_templates, spread.more_models)
+        advice.append(_FORM_ADVICE[spread.doubt].format(more=more))
+    if drift and drift.verdict != "equivalent":
+        text = _DRIFT_ADVICE["unmeasured" if drift.change is None else drift.verdict]
+        advice.append(text.format(more=_more(drift.more_templates)))
+    return [f"{sentence}." for sentence in advice]
+
+
+def _awaited(candidate: Release, waiting: Sequence[str]) -> list[str]:
+    return [
+        f"The gate waits for the results of {', '.join(waiting)}. Run them on the items from "
+        f"`evalrefresh export {candidate.name} --candidate --out PATH`, take the results in with "
+        "`evalrefresh ingest`, and run the refresh again."
+    ]

@@ -1,6 +1,7 @@
 """Step 2: from a plan and a secret to a candidate."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from evalrefresh.core.errors import InputError
@@ -21,9 +22,15 @@ class Candidate:
     """How many templates of each skill the plan has. A reserve takes its place within the skill."""
 
 
-def generate_candidate(plan: Plan, secret: bytes, draw: int, sandbox: Sandbox) -> Candidate:
-    """The same plan and secret always give the same candidate."""
-    return _Builder(plan, secret, sandbox).build(draw)
+def generate_candidate(
+    plan: Plan,
+    secret: bytes,
+    draw: int,
+    sandbox: Sandbox,
+    redrawn: Sequence[Mapping[str, str]] = (),
+) -> Candidate:
+    """The same plan, secret and rounds of redrawing always give the same candidate."""
+    return _Builder(plan, secret, sandbox).build(draw, redrawn)
 
 
 def _ids(items: list[Item]) -> list[str]:
@@ -57,11 +64,13 @@ class _Builder:
         self.tenures: dict[str, Tenure] = {}
         self.items: dict[str, list[Item]] = {}
         self.originals: dict[str, Item] = {}
-        self.retired: list[Json] = []
-        self.added: list[Json] = []
+        self.retired: dict[str, Json] = {}
+        self.added: dict[str, Json] = {}
+        self.drawn: list[tuple[str, list[Item]]] = []
+        """With their template's version. Those that were drawn again are spent all the same."""
         self.replaced = set(self.history.replaced)
 
-    def build(self, draw: int) -> Candidate:
+    def build(self, draw: int, redrawn: Sequence[Mapping[str, str]]) -> Candidate:
         plan = self.plan
         if not self.live:
             raise InputError("There is no live template. Add a suite, or check `suites`.")
@@ -78,6 +87,11 @@ class _Builder:
                 self.keep(template, static=False)
             else:
                 self.renew(template, tenure)
+        tried: set[str] = set()
+        for reasons in redrawn:
+            for name in sorted(reasons.keys() & self.tenures.keys()):
+                self.redraw(plan.templates[name], reasons[name], again=name in tried)
+            tried |= {name for name, reason in reasons.items() if reason == "leaked"}
         names = sorted(self.tenures)
         release = Release(
             name=plan.quarter,
@@ -89,10 +103,12 @@ class _Builder:
             history=self.next_history(),
             secret=self.secret,
             sources=plan.sources,
+            redrawn=tuple(redrawn),
         )
-        new = sum(len(entry["items"]) for entry in self.added)
+        retired, added = list(self.retired.values()), list(self.added.values())
+        new = sum(len(entry["items"]) for entry in added)
         kept = len(_ids(list(release.items))) - new
-        changes = {"retired": self.retired, "added": self.added, "kept": kept}
+        changes = {"retired": retired, "added": added, "kept": kept}
         changes["coverage"] = self.coverage(release.history)
         return Candidate(release, changes, Counter(template.skill for template in self.live))
 
@@ -104,17 +120,34 @@ class _Builder:
         known_spent = tenure and not reason
         if over_age and self.swap(template, "over-age"):
             return
+        # New variants of a leaked item are only rewordings of what a model may have learnt.
+        if reason == "leaked" and self.swap(template, reason):
+            return
         if not known_spent and (items := self.variants(template)):
             self.retire(template.id, reason)
             self.add(template, items, since=tenure.since if tenure else None)
         elif self.swap(template, "spent"):
             return
-        elif tenure and reason in (None, "oldest"):
+        elif tenure and reason in (None, "oldest", "leaked", "withdrawn"):
             self.keep(template, static=True)
         else:
             self.retire(template.id, reason)
             items = self.filler.static(template)
             self.add(template, items, since=tenure.since if tenure else None, static=True)
+
+    def redraw(self, template: Template, reason: str, *, again: bool) -> None:
+        """Replace all of a template's items, if there is anything to replace them with.
+
+        A template whose variants were found in a corpus twice gives way to a reserve.
+        """
+        tenure, swaps = self.tenures[template.id], reason == "leaked"
+        if swaps and (again or tenure.static) and self.swap(template, reason):
+            return
+        if not tenure.static and (items := self.variants(template)):
+            self.retire(template.id, reason)
+            self.add(template, items, since=tenure.since)
+        elif swaps:
+            self.swap(template, reason)
 
     def variants(self, template: Template) -> list[Item] | None:
         return self.filler.variants(template, self.history.rows.get(template.version, ()))
@@ -127,6 +160,8 @@ class _Builder:
             if items := self.variants(reserve):
                 self.retire(template.id, reason)
                 self.replaced.add(template.id)
+                self.tenures.pop(template.id, None)
+                self.added.pop(template.id, None)
                 self.add(reserve, items, replaces=template.id)
                 return True
         return False
@@ -139,7 +174,7 @@ class _Builder:
     def retire(self, name: str, reason: str | None) -> None:
         if items := self.old_items.get(name):
             entry = {"template": name, "reason": reason, "born": items[0].born}
-            self.retired.append(entry | {"items": _ids(items)})
+            self.retired.setdefault(name, entry | {"items": _ids(items)})
 
     def add(
         self,
@@ -157,7 +192,9 @@ class _Builder:
         tenure = Tenure(template.version, template.skill, since or self.plan.quarter, static)
         self.tenures[name], self.items[name], self.originals[name] = tenure, items, original
         entry = {"template": name, "skill": template.skill, "items": _ids(items)}
-        self.added.append(entry | ({"replaces": replaces} if replaces else {}))
+        entry = self.added.get(name, {"replaces": replaces} if replaces else {}) | entry
+        self.added[name] = entry
+        self.drawn.append((template.version, items))
 
     def coverage(self, history: History) -> Json:
         """How many tuples of the varying templates' slot values all releases so far have held."""
@@ -172,9 +209,8 @@ class _Builder:
 
     def next_history(self) -> History:
         identities, rows = set(self.history.identities), dict(self.history.rows)
-        for entry in self.added:
-            name = entry["template"]
-            version, items = self.tenures[name].version, self.items[name]
+        for version, items in self.drawn:
             rows[version] = (*rows.get(version, ()), *(item.row for item in items))
-            identities.update(*(marks(item.problem) for item in [self.originals[name], *items]))
+            original = self.originals[items[0].template]
+            identities.update(*(marks(item.problem) for item in [original, *items]))
         return History(frozenset(identities), rows, frozenset(self.replaced))

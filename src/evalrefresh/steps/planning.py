@@ -11,6 +11,8 @@ from evalrefresh.core.errors import InputError
 from evalrefresh.core.names import form_names, parse_quarter, quarter_of, quarters_between
 from evalrefresh.core.params import RotationParams
 from evalrefresh.core.types import Release, digest
+from evalrefresh.steps.corrections import Corrections
+from evalrefresh.steps.exposure import exposures
 from evalrefresh.steps.suites import read_suites, templates_in
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.templates import Template
@@ -27,7 +29,7 @@ class Plan:
     sources: Mapping[str, str]
     templates: Mapping[str, Template]
     due: Mapping[str, str]
-    """Why each of these templates' items should retire: oldest, edited, removed, forms-changed."""
+    """Why each of these templates' items should retire, such as oldest, edited or leaked."""
 
 
 def resolve_quarter(workspace: Workspace, text: str | None) -> str:
@@ -52,9 +54,23 @@ def resolve_quarter(workspace: Workspace, text: str | None) -> str:
 def make_plan(workspace: Workspace, quarter: str) -> Plan:
     live, params = workspace.ledger.last("release"), workspace.params
     previous = workspace.open_release(live) if live else None
-    exposed = _exposed(workspace, previous) if previous else ()
     sources, forms = read_suites(workspace), form_names(params.forms)
-    return plan_after(previous, quarter, sources, forms, params.rotation, exposed)
+    exposed: set[str] = set()
+    faulty: dict[str, str] = {}
+    if previous:
+        seen = {name for _, ids in exposures(workspace) for name in ids}
+        exposed = {item.template for item in previous.items if item.id in seen}
+        faults = {"withdrawn": Corrections(workspace).withdrawn, "leaked": leaked_ids(workspace)}
+        faulty = {
+            i.template: why for why, ids in faults.items() for i in previous.items if i.id in ids
+        }
+    return plan_after(previous, quarter, sources, forms, params.rotation, exposed, faulty)
+
+
+def leaked_ids(workspace: Workspace) -> set[str]:
+    """The items that any scan has found with their own values."""
+    scans = (event.data["corpora"].values() for event in workspace.ledger.of_type("scan"))
+    return {name for corpora in scans for found in corpora for name in found["leaked"]}
 
 
 def plan_after(
@@ -64,10 +80,12 @@ def plan_after(
     forms: tuple[str, ...],
     rotation: RotationParams,
     exposed: Collection[str] = (),
+    faulty: Mapping[str, str] = {},
 ) -> Plan:
+    """`faulty` says which templates have an item that is `leaked` or `withdrawn`."""
     templates, due = templates_in(sources), {}
     if previous:
-        due = _forced(previous, templates, forms)
+        due = dict(faulty) | _forced(previous, templates, forms)
         due |= dict.fromkeys(oldest(previous, rotation.share, due, exposed), "oldest")
     return Plan(quarter, forms, rotation, previous, sources, templates, due)
 
@@ -84,15 +102,6 @@ def _forced(
         elif forms != previous.forms:
             due[name] = "forms-changed"
     return due
-
-
-def _exposed(workspace: Workspace, release: Release) -> set[str]:
-    """The templates with an item in `release` that was exported, from it or an earlier release."""
-    exported: dict[str, str] = {}
-    for event in workspace.ledger.of_type("export"):
-        for form in event.data["forms"]:
-            exported[form] = max(exported.get(form, ""), str(event.release))
-    return {i.template for i in release.items if exported.get(i.form, "") >= str(i.born)}
 
 
 def oldest(

@@ -9,11 +9,12 @@ from evalrefresh.core.names import parse_quarter, quarter_after, quarters_betwee
 from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json, Release, digest
 from evalrefresh.steps.attempts import Examinee
+from evalrefresh.steps.checking import blocking
 from evalrefresh.steps.generating import Candidate
+from evalrefresh.steps.leaks import JOURNAL
 from evalrefresh.steps.suites import read_suites, templates_in
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.vault.codec import encode_release
-from evalrefresh.vault.ledger import Event
 from evalrefresh.vault.sealed import RELEASES
 
 SECRETS = "secrets"
@@ -37,6 +38,8 @@ def describe(
         "templates": len(release.templates),
         "static": release.static,
         **candidate.changes,
+        "redrawn": list(release.redrawn),
+        "unmended": _unmended(workspace, release),
         "checks": checks,
         "equivalence": evidence,
         "params": workspace.params.model_dump(include={"suites", "forms", "rotation", "gate"}),
@@ -44,11 +47,23 @@ def describe(
     }
 
 
+def _unmended(workspace: Workspace, candidate: Release) -> list[str]:
+    """The templates that are as they were when an item of theirs needed an erratum."""
+    names = set()
+    for event in workspace.ledger.of_type("erratum"):
+        then = workspace.open_release(workspace.published(event.release)).templates
+        for name in then.keys() & candidate.templates.keys() & set(event.data["templates"]):
+            if then[name].version == candidate.templates[name].version:
+                names.add(name)
+    return sorted(names)
+
+
 def publish(workspace: Workspace, release: Release, description: Json) -> None:
     if not workspace.ledger.last("release", release=release.name):  # A retry may find it done.
         [file] = workspace.seal({f"{RELEASES}/{release.name}.age": encode_release(release)})
         workspace.record("release", description | {"files": {"items": file}})
     workspace.stash(SECRETS).clear()
+    workspace.stash(JOURNAL).clear()
     workspace.settle()
     # Not ours to commit: a tracking server's address may hold a password.
     if workspace.git.differs(params.FILE):
@@ -60,29 +75,24 @@ def hold(
 ) -> None:
     """Seal the candidate with the panel's attempts. The same hold is not recorded twice."""
     last = workspace.held()
-    if not last or _without_files(last) != description:
+    if not last or last.without_files != description:
         contents = {"items": encode_release(release)}
-        contents |= {f"attempts:{m.fingerprint}": m.to_seal(release.items) for m in panel}
-        files = workspace.seal(
-            {workspace.next_path(role.replace(":", "-")): data for role, data in contents.items()}
-        )
-        workspace.record("hold", description | {"files": dict(zip(contents, files, strict=True))})
+        contents |= {model.record.role: model.record.to_seal(release.items) for model in panel}
+        workspace.record_sealed("hold", description, contents)
         for model in panel:
-            model.sealed()
+            model.record.sealed()
     workspace.settle()
 
 
 def approve(workspace: Workspace, name: str, reason: str) -> None:
     """Publish the held candidate as it was sealed, whatever the gate said."""
-    name, held = parse_quarter(name), workspace.held()
+    name = parse_quarter(name)
     if not reason.strip():
         raise InputError("--reason is empty. Say why the candidate may be published.")
     if workspace.ledger.last("release", release=name):
         raise InputError(f"{name} is published already. There is nothing to approve.")
-    if not held or held.release != name:
-        waiting = f"{held.release} is." if held else "No candidate is."
-        raise InputError(f"{name} is not held. {waiting}")
-    if failed := [check["name"] for check in held.data["checks"] if not check["ok"]]:
+    held = workspace.holding(name)
+    if failed := [check["name"] for check in blocking(held.data["checks"])]:
         raise InputError(
             f'{name} failed the check "{failed[0]}", which no approval overrides. Mend the '
             "templates and run the refresh again."
@@ -100,8 +110,4 @@ def approve(workspace: Workspace, name: str, reason: str) -> None:
     if not event or event.data != approval:
         event = workspace.record("approval", approval)
     approved = {"event": event.seq, "actor": event.actor, "reason": reason.strip()}
-    publish(workspace, release, _without_files(held) | {"approval": approved})
-
-
-def _without_files(event: Event) -> Json:
-    return {key: value for key, value in event.data.items() if key != "files"}
+    publish(workspace, release, held.without_files | {"approval": approved})

@@ -1,23 +1,28 @@
 """One refresh: its state between the steps, and the steps as flows call them."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from evalrefresh.core.errors import InputError, discreet
 from evalrefresh.core.progress import say
-from evalrefresh.core.types import Json
+from evalrefresh.core.types import Json, Release
 from evalrefresh.steps import gating, publishing
 from evalrefresh.steps.attempts import Examinee, Examinees
 from evalrefresh.steps.authoring import verify_keys
-from evalrefresh.steps.checking import check_candidate
+from evalrefresh.steps.checking import blocking, check_candidate
 from evalrefresh.steps.generating import Candidate, generate_candidate
+from evalrefresh.steps.leaks import Watch
+from evalrefresh.steps.papers import Papers
 from evalrefresh.steps.planning import Plan, make_plan, resolve_quarter
-from evalrefresh.steps.scoring import score_models
+from evalrefresh.steps.scoring import foresee, score_models
 from evalrefresh.steps.summary import summarise
 from evalrefresh.steps.workspace import PathLike, Workspace, locked
 from evalrefresh.templates import FormFiller
 from evalrefresh.tracking.results import counts
+
+REPLACEMENTS = 3
+"""How often items found in a corpus are drawn again. Each time costs a pass through it."""
 
 
 class Refresh:
@@ -37,6 +42,7 @@ class Refresh:
         if redraw and self._was_published:
             raise InputError(f"{self._quarter} is published, and a release never changes.")
         self._examinees = Examinees(workspace)
+        self._watch, self._scanned = Watch(workspace), False
         self._checks: list[Json] = []
         self._evidence: Json | None = None
 
@@ -50,35 +56,75 @@ class Refresh:
         self._plan = make_plan(self._workspace, self._quarter)
         return not self._was_published
 
+    def _drawing(self) -> tuple[int, Release | None]:
+        """The number of this draw, and the held candidate if that is the one."""
+        workspace, held = self._workspace, self._workspace.held()
+        held = held if held and held.release == self._quarter else None
+        draw = 1 + len(workspace.ledger.of_type("redraw", release=self._quarter))
+        if held and self._redraw:
+            return draw + 1, None
+        return draw, workspace.open_release(held) if held else None
+
+    def _known_secret(self, draw: int, held: Release | None) -> bytes:
+        stash, label = self._workspace.stash(publishing.SECRETS), [self._quarter, draw]
+        stashed = (bytes.fromhex(entry["secret"]) for entry in stash if entry["for"] == label)
+        return held.secret if held else next(stashed, b"")
+
     @discreet
     def generate(self) -> None:
         """Draw variants that no release has held. A rerun draws the same ones."""
         workspace, quarter = self._workspace, self._quarter
-        held = workspace.held()
-        held = held if held and held.release == quarter else None
-        redraw = self._redraw and held is not None
-        draw = 1 + len(workspace.ledger.of_type("redraw", release=quarter)) + redraw
-        stash, label = workspace.stash(publishing.SECRETS), [quarter, draw]
-        if held and not redraw:
-            known = workspace.open_release(held).secret
-        else:
-            known = next((bytes.fromhex(s["secret"]) for s in stash if s["for"] == label), b"")
-        self._generate(known or secrets.token_bytes(32), draw)
+        draw, held = self._drawing()
+        known = self._known_secret(draw, held)
+        self._generate(known or secrets.token_bytes(32), draw, held.redrawn if held else ())
         # Only now, so that a broken template leaves no trace. Nothing has seen the items yet.
         if not known:
-            stash.add({"for": label, "secret": self._candidate.release.secret.hex()})
-        if held and redraw:
-            workspace.record("redraw", {"release": quarter, "draw": draw, "hold": held.seq})
+            secret = self._candidate.release.secret.hex()
+            workspace.stash(publishing.SECRETS).add({"for": [quarter, draw], "secret": secret})
+        if not held and (hold := workspace.held()) and hold.release == quarter:
+            workspace.record("redraw", {"release": quarter, "draw": draw, "hold": hold.seq})
         moved = counts(self._candidate.changes)
         say(f"{quarter}: " + ", ".join(f"{count} items {how}" for how, count in moved.items()))
 
-    def _generate(self, secret: bytes, draw: int) -> None:
+    def _generate(self, secret: bytes, draw: int, redrawn: Sequence[Mapping[str, str]]) -> None:
+        self._checks, self._evidence, self._scanned = [], None, False
         with self._workspace.sandbox() as sandbox:
-            self._candidate = generate_candidate(self._plan, secret, draw, sandbox)
+            self._candidate = generate_candidate(self._plan, secret, draw, sandbox, redrawn)
+
+    def _draw_again(self, templates: Collection[str] = (), reason: str = "") -> None:
+        release = self._candidate.release
+        more = [dict.fromkeys(sorted(templates), reason)] if templates else []
+        self._generate(release.secret, release.draw, [*release.redrawn, *more])
+
+    def _rounds(self, reason: str) -> int:
+        return sum(reason in reasons.values() for reasons in self._candidate.release.redrawn)
+
+    @discreet
+    def scan(self) -> None:
+        """Look for the live and the new items in the corpora, and replace those that are there."""
+        workspace, findings = self._workspace, self._watch.findings
+        while workspace.params.scan.corpora and not self._scanned:
+            release, previous = self._candidate.release, self._plan.previous
+            self._watch.look_for([*release.everything, *(previous.everything if previous else ())])
+            if previous:
+                findings.record(workspace, previous)
+                if (plan := make_plan(workspace, self._quarter)).due != self._plan.due:
+                    self._plan = plan
+                    self._draw_again()
+                    continue
+            new = (item for item in release.items if item.born == release.name)
+            found = {item.template for item in findings.leaked(new)}
+            if found and self._rounds("leaked") < REPLACEMENTS:
+                say(f"Found in a corpus, and drawn again: {len(found)} of the templates")
+                self._draw_again(found, "leaked")
+                continue
+            findings.record(workspace, release)
+            self._scanned = True
 
     @discreet
     def check(self) -> bool:
         """Run the Great Expectations checkpoint. False holds the candidate."""
+        self.scan()  # For a flow that does not call it.
         self._checks = check_candidate(self._plan, self._candidate)
         if not (passed := self._passed()):
             publishing.hold(self._workspace, self._candidate.release, self._description(), [])
@@ -87,20 +133,35 @@ class Refresh:
     @discreet
     def run_panel(self) -> None:
         """Have the panel try the new items. Stored attempts are reused."""
-        release, previous = self._candidate.release, self._plan.previous
-        outgoing = gating.outgoing(previous, release) if previous else []
-        for model in self._panel:
-            # With the originals, which scoring needs, so that each model is loaded once.
-            model.attempt(release.name, [*release.items, *release.originals, *outgoing])
+        gating.run_panel(self._workspace, self._candidate.release, self._panel)
+        self._evidence = None
+
+    def _judged(self) -> Json:
+        if self._evidence is None:
+            release, round = self._candidate.release, self._rounds("uneven")
+            self._evidence = gating.judge(self._workspace, release, self._panel, round)
+        return self._evidence
+
+    @discreet
+    def repair(self) -> bool:
+        """If the gate would hold the candidate, draw its uneven templates again.
+
+        True if it did: the candidate then has to be checked, and tried by the panel, once more.
+        """
+        evidence, rounds = self._judged(), self._workspace.params.gate.repair_rounds
+        uneven = evidence["flagged_templates"] if evidence["doubt"] in (None, "noise") else []
+        if evidence["verdict"] == "equivalent" or not uneven or self._rounds("uneven") >= rounds:
+            return False
+        say(f"Uneven, and drawn again: {len(uneven)} of the templates")
+        self._draw_again(uneven, "uneven")
+        return True
 
     @discreet
     def gate(self) -> bool:
         """Judge whether the candidate is equally hard. False holds it."""
-        workspace, release = self._workspace, self._candidate.release
-        gate = workspace.params.gate
-        self._evidence = gating.judge(release, self._plan.previous, self._panel, gate)
-        if not (passed := bool(self._evidence["verdict"] == "equivalent")):
-            publishing.hold(workspace, release, self._description(), self._panel)
+        if not (passed := bool(self._judged()["verdict"] == "equivalent")):
+            release = self._candidate.release
+            publishing.hold(self._workspace, release, self._description(), self._panel)
         return passed
 
     @discreet
@@ -111,7 +172,7 @@ class Refresh:
         publishing.publish(self._workspace, self._candidate.release, self._description())
 
     def _passed(self) -> bool:
-        return bool(self._checks) and all(check["ok"] for check in self._checks)
+        return bool(self._checks) and not blocking(self._checks)
 
     def _description(self) -> Json:
         return publishing.describe(self._workspace, self._candidate, self._checks, self._evidence)
@@ -154,22 +215,35 @@ def preflight(run: Refresh) -> None:
     run.plan()
     workspace, plan = run._workspace, run._plan
     for name in workspace.params.models:
-        _ = run._examinees[name]
+        model = run._examinees[name]
+        if name in workspace.params.panel:
+            model.model.check()
     served = plan.previous.templates if plan.previous else {}
     filler = FormFiller(plan.forms, b"", born=None)
     with workspace.sandbox() as sandbox:
         for name, template in plan.templates.items():
             if name not in served or name in plan.due:
-                verify_keys(template, [filler.original(template)], sandbox)
+                original = filler.original(template)
+                verify_keys(template, [original], sandbox)
+                run._examinees.judge_for([original])
 
 
 @discreet
 def dry_run(run: Refresh) -> Json:
-    """What the refresh would change, from a draw that is thrown away. It writes nothing."""
-    if not run.plan():
-        return run.summary() | {"dry_run": True}
-    run._generate(secrets.token_bytes(32), 0)
-    release, changes = run._candidate.release, run._candidate.changes
+    """What the refresh would change, and send. It writes nothing, and scans no corpus."""
+    workspace, examinees, new = run._workspace, run._examinees, run.plan()
+    if new:
+        draw, held = run._drawing()
+        secret = run._known_secret(draw, held) or secrets.token_bytes(32)
+        run._generate(secret, draw, held.redrawn if held else ())
+    release = run._candidate.release if new else workspace.open_release(workspace.published())
+    papers, panel = Papers(workspace, examinees.corrections, release), workspace.params.panel
+    calls = examinees.with_judge(
+        [foresee(papers, examinees[n], gating=new and n in panel) for n in workspace.params.models]
+    )
+    if not new:
+        return run.summary() | {"dry_run": True, "calls": calls}
+    changes = run._candidate.changes
     return {
         "release": release.name,
         "status": "planned",
@@ -180,6 +254,7 @@ def dry_run(run: Refresh) -> Json:
         "static": release.static,
         "coverage": changes["coverage"],
         "retiring": {entry["template"]: entry["reason"] for entry in changes["retired"]},
-        "panel": run._workspace.params.panel,
+        "panel": panel,
+        "calls": calls,
         "equivalence": None,
     }

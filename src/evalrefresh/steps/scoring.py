@@ -2,62 +2,137 @@
 
 from collections.abc import Iterable
 
-from evalrefresh.core.errors import InputError
+from evalrefresh.core.errors import Error, InputError, IntegrityError
+from evalrefresh.core.names import ORIGINAL
+from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json, Release
-from evalrefresh.stats import mean_score, original_gap
+from evalrefresh.grading import GRADER_VERSION
+from evalrefresh.steps.analysing import analyse
 from evalrefresh.steps.attempts import Examinee, Examinees
+from evalrefresh.steps.corrections import Corrections
+from evalrefresh.steps.figures import figures, on_forms
+from evalrefresh.steps.papers import Paper, Papers
+from evalrefresh.steps.records import Record
 from evalrefresh.steps.summary import summarise
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.tracking.mlflow_view import sync
+from evalrefresh.tracking.results import current_scores
 from evalrefresh.vault.ledger import Event
 
 
-def figures(release: Release, model: Examinee) -> Json:
-    scores = model.scores(release.items, len(release.forms))
-    originals = model.scores(release.originals, 1)
-    varies = [not release.templates[item.template].static for item in release.originals]
-    score, by_form = mean_score(scores), scores.mean(axis=0)
-    gap = original_gap(originals[varies], scores[varies])
-    return {
-        "score": score.value,
-        "low": score.low,
-        "high": score.high,
-        "form_scores": dict(zip(release.forms, by_form.tolist(), strict=True)),
-        "form_sd": float(by_form.std(ddof=1)) if any(varies) else None,
-        "original_score": float(originals.mean()),
-        "gap": gap.value if gap else None,
-        "gap_low": gap.low if gap else None,
-        "gap_high": gap.high if gap else None,
-    }
-
-
 def score_models(
-    workspace: Workspace, published: Event, names: Iterable[str], examinees: Examinees
+    workspace: Workspace,
+    published: Event,
+    names: Iterable[str],
+    examinees: Examinees,
+    *,
+    always: bool = False,
 ) -> None:
-    """Score those of the models that lack a current score on the release."""
-    for name in names:
-        if name not in workspace.params.models:
-            raise InputError(
-                f'There is no model "{name}". Add it under "models" in params.yaml, which has: '
-                f"{', '.join(workspace.params.models)}."
-            )
-        model = examinees[name]
-        described = model.describe()
-        scored = workspace.ledger.of_type("score", release=published.release)
-        last = next((event for event in reversed(scored) if event.data["model"] == name), None)
-        if last and all(last.data[key] == described[key] for key in ("fingerprint", "grader")):
-            continue
-        release = workspace.open_release(published)
-        items = [*release.items, *release.originals]
-        model.attempt(release.name, items)
-        [file] = workspace.seal({workspace.next_path("attempts"): model.to_seal(items)})
-        data = {"release": release.name, **described, **figures(release, model)}
-        workspace.record("score", data | {"files": {f"attempts:{model.fingerprint}": file}})
-        model.sealed()
+    """Score those of the models that lack a current score on the release.
+
+    One that cannot be scored does not stop the others: its error is raised at the end. An external
+    model with too few results is passed over, unless `always`.
+    """
+    papers = Papers(workspace, examinees.corrections, workspace.open_release(published))
+    errors = []
+    for model in [examinees[name] for name in names]:
+        try:
+            _score(workspace, papers, model, examinees, always=always)
+        except IntegrityError:
+            raise
+        except Error as error:
+            errors.append(error)
+    for later in errors[1:]:
+        say(f"Error: {later}")
+    conclude(workspace)
+    if errors:
+        raise errors[0]
+
+
+def conclude(workspace: Workspace) -> None:
+    """Bring all that follows from the scores up to date."""
+    analyse(workspace)
     workspace.settle()
     sync(workspace.root, workspace.params.mlflow, workspace.ledger.events)
     if workspace.unpushed:
         raise workspace.unpushed
+
+
+def _last_score(workspace: Workspace, release: str, model: str) -> Event | None:
+    scored = reversed(workspace.ledger.of_type("score", release=release))
+    return next((event for event in scored if event.data["model"] == model), None)
+
+
+def _shown(model: Examinee, release: Release) -> list[str]:
+    forms = list(model.clearance.forms(release.forms))
+    if forms in ([], [ORIGINAL]):
+        raise InputError(
+            f'"{model.provider}" may see none of the forms of {release.name}. Give it one under '
+            '"exposure" in params.yaml.'
+        )
+    return forms
+
+
+def _score(
+    workspace: Workspace, papers: Papers, model: Examinee, examinees: Examinees, *, always: bool
+) -> None:
+    release, record, params = papers.release, model.record, workspace.params
+    shown, judge = _shown(model, release), examinees.judge_for(release.items)
+    ingested = [e.seq for e in workspace.ledger.of_type("ingest") if record.role in e.files]
+    terms = model.describe() | {
+        "shown": shown,
+        "judge": judge.described if judge else None,
+        "errata": record.corrections.events(release),
+        "probing": params.contamination.model_dump(exclude={"reference"}),
+        "ingested": ingested[-1:],
+    }
+    last = _last_score(workspace, release.name, model.name)
+    same_terms = last and all(last.data.get(key) == value for key, value in terms.items())
+    if last and same_terms and not (last.data["withheld"] or last.data["causes"]):
+        return
+    paper = papers.of(shown, model.provider)
+    model.attempt(release, paper.items, {})
+    most, forms = params.scoring.max_failure_rate, shown
+    if model.external:  # It is scored on the forms that it has results for.
+        rates = {form: record.failure_rate(on_forms(release, [form])) for form in release.forms}
+        forms = [form for form, rate in rates.items() if rate <= most]
+        if not (forms or always):
+            return
+        forms = forms or [form for form, rate in rates.items() if rate < 1] or shown
+    causes = model.causes.copy()
+    if record.failure_rate(on_forms(release, forms)) <= most:
+        own = {item.id for item in paper.items}
+        model.attempt(release, [item for item in paper.asked if item.id not in own], paper.sources)
+        model.read(paper.texts)
+        causes += model.causes
+    data = {"release": release.name, **terms, **figures(release, record, forms, most)}
+    _record(workspace, papers, paper, record, data | {"causes": dict(causes)}, last)
+
+
+def _record(
+    workspace: Workspace,
+    papers: Papers,
+    paper: Paper,
+    record: Record,
+    data: Json,
+    last: Event | None,
+) -> None:
+    """Sign the score, with its attempts, unless it is the `last` one over again."""
+    if last and last.without_files == data | {"supersedes": last.data.get("supersedes")}:
+        return
+    judge = data["judge"]
+    record.mark(papers.retired, judge["fingerprint"] if judge else None)
+    stored = record.to_seal([*paper.asked, *papers.retired], paper.texts)
+    data = data | {"supersedes": last.seq if last else None}
+    workspace.record_sealed("score", data, {record.role: {"settings": data["settings"]} | stored})
+    record.sealed()
+
+
+def foresee(papers: Papers, model: Examinee, *, gating: bool = False) -> Json:
+    """The calls that scoring `model` would make, and with `gating`, its work on the panel."""
+    paper = papers.of(_shown(model, papers.release), model.provider)
+    asked = [*paper.asked, *(papers.retired if gating else ())]
+    return model.foresee(papers.release, asked, paper.texts)
 
 
 def score_release(workspace: Workspace, release: str | None, names: Iterable[str]) -> Json:
@@ -65,3 +140,41 @@ def score_release(workspace: Workspace, release: str | None, names: Iterable[str
     published = workspace.published(release)
     score_models(workspace, published, names, Examinees(workspace))
     return summarise(workspace, published, "published")
+
+
+def preview_score(workspace: Workspace, release: str | None, name: str) -> Json:
+    """What `score_release` would send, and to whom. It sends and writes nothing."""
+    examinees = Examinees(workspace)
+    opened = workspace.open_release(workspace.published(release))
+    calls = foresee(Papers(workspace, examinees.corrections, opened), examinees[name])
+    return {"release": opened.name, "dry_run": True, "calls": examinees.with_judge([calls])}
+
+
+def regrade(workspace: Workspace, release: str | None) -> Json:
+    """Grade the stored replies behind each score again, with today's grader and keys.
+
+    It calls no model, so it works for those that params.yaml no longer has.
+    """
+    releases = [workspace.published(release)] if release else workspace.ledger.of_type("release")
+    corrections, changes = Corrections(workspace), []
+    most = workspace.params.scoring.max_failure_rate
+    for published in releases or [workspace.published()]:
+        papers = Papers(workspace, corrections, workspace.open_release(published))
+        terms = {"grader": GRADER_VERSION, "errata": corrections.events(papers.release)}
+        for old in current_scores(workspace.ledger.events, published.release):
+            data: Json = {"judge": None, "errata": [], "causes": {}} | old.without_files
+            if all(data[key] == value for key, value in terms.items()):
+                continue
+            everything = [*papers.release.forms, ORIGINAL]
+            paper = papers.of(data.get("shown", everything), data.get("provider"))
+            record = Record(workspace, corrections, data["fingerprint"], data.get("samples"))
+            record.recall(papers.release.name)
+            judge = data["judge"]["fingerprint"] if data["judge"] else None
+            if unjudged := len(record.mark(paper.asked, judge)):
+                data["causes"] = data["causes"] | {"not judged on the new key": unjudged}
+            new = figures(papers.release, record, data.get("forms", everything), most)
+            _record(workspace, papers, paper, record, data | terms | new, old)
+            figure = {"before": data["score"], "after": new["score"], "unjudged": unjudged}
+            changes.append({"release": old.release, "model": data["model"]} | figure)
+    conclude(workspace)
+    return {"regraded": changes}

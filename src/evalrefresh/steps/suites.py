@@ -103,8 +103,7 @@ def add_suite(workspace: Workspace, folder: Path, name: str) -> Json:
         "removed": sorted(old.keys() - new.keys()),
     }
     if files != earlier:
-        [file] = workspace.seal({workspace.next_path("suite"): {"files": files}})
-        workspace.record("suite", data | {"files": {"templates": file}})
+        workspace.record_sealed("suite", data, {"templates": {"files": files}})
     workspace.git.exclude(folder.resolve())
     workspace.settle()
     in_use = name in (workspace.params.suites or [name])

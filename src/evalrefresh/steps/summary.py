@@ -4,17 +4,35 @@ from datetime import date
 
 from evalrefresh.core.names import quarter_of
 from evalrefresh.core.types import Json
+from evalrefresh.grading import GRADER_VERSION
 from evalrefresh.steps.workspace import Workspace
-from evalrefresh.tracking.results import SCORE_FIGURES, counts, current_scores
+from evalrefresh.tracking.results import LINKED_FIGURES, SCORE_FIGURES, counts, standings
 from evalrefresh.vault.ledger import Event
 
-_SHOWN = ("model", "simulated", *SCORE_FIGURES)
+_SHOWN = (
+    *("model", "simulated", *SCORE_FIGURES, *LINKED_FIGURES, "forms", "provider", "samples"),
+    *("withheld", "outcomes", "causes", "pass_at", "served_by", "grader", "contamination"),
+)
+
+
+def scores_on(workspace: Workspace, release: str) -> list[Json]:
+    errata = workspace.ledger.of_type("erratum")
+    last = max((event.seq for event in errata if release in event.data["releases"]), default=0)
+    return [
+        {key: score[key] for key in _SHOWN}
+        | {
+            "prompt": score["settings"]["prompt"],
+            "external": score["settings"].get("backend") == "external",
+            "stale": score["grader"] != GRADER_VERSION or score["event"] < last,
+        }
+        for score in standings(workspace.ledger.events, release)
+    ]
 
 
 def summarise(workspace: Workspace, event: Event, status: str) -> Json:
     """A release or a held candidate: what changed, the gate's evidence and the scores."""
-    data = event.data
-    scores = [e.data for e in current_scores(workspace.ledger.events) if e.release == event.release]
+    data, scan = event.data, workspace.ledger.last("scan", release=event.release)
+    failed = [check for check in data["checks"] if not check["ok"]]
     return {
         "release": event.release,
         "status": status,
@@ -23,10 +41,14 @@ def summarise(workspace: Workspace, event: Event, status: str) -> Json:
         "templates": data["templates"],
         "coverage": data["coverage"],
         "static": data["static"],
-        "failed_checks": [check for check in data["checks"] if not check["ok"]],
+        "redrawn": {name: why for each in data.get("redrawn", ()) for name, why in each.items()},
+        "unmended": data.get("unmended", []),
+        "overlap": scan.without_files if scan else None,
+        "failed_checks": [check for check in failed if check.get("blocking", True)],
+        "warnings": [check for check in failed if not check.get("blocking", True)],
         "equivalence": data["equivalence"],
         "approval": data.get("approval"),
-        "scores": [{key: score[key] for key in _SHOWN} for score in scores],
+        "scores": scores_on(workspace, str(event.release)),
     }
 
 

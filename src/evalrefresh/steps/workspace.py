@@ -12,7 +12,7 @@ from evalrefresh.core.errors import Error, InputError, IntegrityError, Transient
 from evalrefresh.core.names import parse_quarter
 from evalrefresh.core.params import Params, read_params
 from evalrefresh.core.progress import say
-from evalrefresh.core.types import Json, Release
+from evalrefresh.core.types import Item, Json, Release
 from evalrefresh.grading import Sandbox
 from evalrefresh.tracking import results
 from evalrefresh.vault import dvc, sealed
@@ -95,6 +95,28 @@ class Workspace:
         last = self.ledger.last("release", "hold", "redraw")
         return last if last and last.type == "hold" else None
 
+    def holding(self, name: str) -> Event:
+        """The hold of the candidate `name`, which must be the one that is waiting."""
+        held = self.held()
+        if not held or held.release != (name := parse_quarter(name)):
+            waiting = f"{held.release} is." if held else "No candidate is."
+            raise InputError(f"{name} is not held. {waiting}")
+        return held
+
+    def before(self, name: str) -> Event | None:
+        """The last release that is older than `name`."""
+        older = [event for event in self.ledger.of_type("release") if str(event.release) < name]
+        return older[-1] if older else None
+
+    def outgoing(self, release: Release) -> list[Item]:
+        """The items of the release before, whose templates have new ones in this."""
+        if not (previous := self.before(release.name)):
+            return []
+        old = self.open_release(previous).items
+        ids = {item.id for item in old}
+        renewed = {item.template for item in release.varying if item.id not in ids}
+        return [item for item in old if item.template in renewed]
+
     def published(self, name: str | None = None) -> Event:
         """The event that published the release `name`, or the live release."""
         name = None if name is None or name.lower() == "latest" else parse_quarter(name)
@@ -133,13 +155,20 @@ class Workspace:
         self.dvc.store(list(contents))
         return files
 
-    def next_path(self, label: str) -> str:
-        """A path for a file that the next event will sign. A retry overwrites its own orphan."""
-        return f"{sealed.SEALED}/{len(self.ledger.events) + 1:08d}-{label}.age"
-
     def record(self, type: str, data: Json) -> Event:
         """Sign an event into the ledger. Call `settle` after the last of a group."""
         return self.ledger.append(type, data, actor=self.git.user(), keys=self.keys)
+
+    def record_sealed(self, type: str, data: Json, contents: Mapping[str, Json]) -> Event:
+        """The same, with `contents` sealed as the event's files, by role."""
+        if not contents:
+            return self.record(type, data)
+        # A retry overwrites its own orphans.
+        start = f"{sealed.SEALED}/{len(self.ledger.events) + 1:08d}"
+        files = self.seal(
+            {f"{start}-{role.replace(':', '-')}.age": c for role, c in contents.items()}
+        )
+        return self.record(type, data | {"files": dict(zip(contents, files, strict=True))})
 
     def settle(self) -> None:
         """Bring results, git and the checkpoint up to the ledger. Does only what is missing."""

@@ -6,8 +6,9 @@ lines. Each run notes the last event that it shows, so syncing twice adds nothin
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -15,11 +16,13 @@ from urllib.parse import quote
 from evalrefresh.core.errors import TransientError
 from evalrefresh.core.params import MlflowParams
 from evalrefresh.core.types import Json
-from evalrefresh.tracking.results import SCORE_FIGURES, counts, gate_figures
+from evalrefresh.tracking.metrics import analysis_metrics, score_metrics
+from evalrefresh.tracking.results import counts, gate_figures
 from evalrefresh.vault.git import Git
 from evalrefresh.vault.ledger import Event
 
 _SHOWN = "evalrefresh.event"
+_LONGEST_TAG = 5000
 
 
 def sync(root: Path, params: MlflowParams, events: Sequence[Event]) -> None:
@@ -80,18 +83,28 @@ class _View:
 
     def catch_up(self) -> None:
         for event in self._events:
-            if event.type == "release":
-                key, log = ("release", str(event.release)), self._log_release
-            elif event.type == "score":
-                key, log = ("model", event.data["model"]), self._log_score
-            else:
+            if event.release not in self._numbers:
                 continue
-            run, shown = self._runs.get(key) or (self._create(*key, event), 0)
-            if event.seq > shown:
-                log(run, event)
-                self._client.set_terminated(run, end_time=_milliseconds(event))
-                self._client.set_tag(run, _SHOWN, event.seq)
-                self._runs[key] = (run, event.seq)
+            for kind, name, log in self._views(event):
+                run, shown = self._runs.get((kind, name)) or (self._create(kind, name, event), 0)
+                if event.seq > shown:
+                    log(run, event)
+                    self._client.set_terminated(run, end_time=_milliseconds(event))
+                    self._client.set_tag(run, _SHOWN, event.seq)
+                    self._runs[kind, name] = (run, event.seq)
+
+    def _views(self, event: Event) -> list[tuple[str, str, Callable[[str, Event], None]]]:
+        """The runs that show `event`."""
+        match event.type:
+            case "release":
+                return [("release", str(event.release), self._log_release)]
+            case "scan":
+                return [("release", str(event.release), self._log_scan)]
+            case "score":
+                return [("model", event.data["model"], self._log_score)]
+            case "analysis":
+                return [("model", n, partial(self._log_analysis, n)) for n in event.data["models"]]
+        return []
 
     def _create(self, kind: str, name: str, event: Event) -> str:
         tags = {"workspace": self._workspace, "kind": kind, "name": name}
@@ -114,7 +127,7 @@ class _View:
                 Metric(k, value, when, step) for k, value in metrics.items() if value is not None
             ],
             params=[Param(key, str(value)) for key, value in params.items()],
-            tags=[RunTag(key, str(value)) for key, value in tags.items()],
+            tags=[RunTag(key, str(value)[:_LONGEST_TAG]) for key, value in tags.items()],
         )
 
     def _log_release(self, run: str, event: Event) -> None:
@@ -127,6 +140,7 @@ class _View:
             metrics=gate_figures(event)
             | counts(data)
             | {"templates": data["templates"]}
+            | {"flagged_templates": len(evidence.get("flagged_templates", ()))}
             | _flat(data["coverage"], "coverage."),
             params=_flat(data["params"]) | {"panel": [m["model"] for m in evidence["panel"]]},
             tags={
@@ -142,13 +156,28 @@ class _View:
         dataset = Dataset(str(event.release), data["digest"][:32], "local", source)
         self._client.log_inputs(run, [DatasetInput(dataset, [])])
 
+    def _log_scan(self, run: str, event: Event) -> None:
+        rates = {key: event.data[key] for key in ("leaked_rate", "template_rate")}
+        self._log(run, event, rates, {}, {"scan_complete": event.data["complete"]})
+
     def _log_score(self, run: str, event: Event) -> None:
-        data = event.data
-        names = {"low": "score_low", "high": "score_high"}
-        metrics = {names.get(key, key): data[key] for key in (*SCORE_FIGURES, "original_score")}
+        data, step = event.data, f"step.{self._numbers[event.release]}"
+        settings = {k: v for k, v in data["settings"].items() if not isinstance(v, dict)}
         # Tags, because a run's params cannot change and a model's settings can.
-        tags = _flat(data["settings"], "model.") | {
+        tags = _flat(settings, "model.") | {
             "simulated": data["simulated"],
-            f"step.{self._numbers[event.release]}": event.release,
+            step: event.release,
+            f"{step}.terms": f"prompt {data['settings']['prompt']}, grader {data['grader']}, "
+            f"forms {''.join(data.get('forms') or data['form_scores'])}",
         }
-        self._log(run, event, metrics, {}, tags)
+        self._log(run, event, score_metrics(data), {}, tags)
+
+    def _log_analysis(self, model: str, run: str, event: Event) -> None:
+        found = event.data["models"][model]
+        earlier = (e for e in self._events if e.type == "analysis" and e.seq < event.seq)
+        last = {e.release: e.data["models"] for e in earlier}.get(event.release, {}).get(model)
+        # Scoring one more model analyses them all again. What did not move gets no second point.
+        shown = analysis_metrics(last) if last else {}
+        metrics = {k: v for k, v in analysis_metrics(found).items() if shown.get(k) != v}
+        signals = {f"step.{self._numbers[event.release]}.signals": ", ".join(found["signals"])}
+        self._log(run, event, metrics, {}, signals)

@@ -13,13 +13,47 @@ from evalrefresh.vault.ledger import Event
 RESULTS = "results"
 FILES = tuple(f"{RESULTS}/{name}" for name in ("metrics.json", "scores.csv", "gate.csv"))
 SCORE_FIGURES = ("score", "low", "high", "form_sd", "gap", "gap_low", "gap_high")
+LINKED_FIGURES = ("linked", "linked_low", "linked_high")
 GATE_FIGURES = ("form_sd", "form_sd_upper", "max_sd", "drift", "drift_low", "drift_high")
+_BEFORE_OUTCOMES: Json = {
+    **dict.fromkeys(("provider", "outcomes")),
+    "samples": 1,
+    "withheld": False,
+    "causes": {},
+    "pass_at": {},
+    "served_by": [],
+}
+"""What holds for a score whose event does not say."""
 
 
-def current_scores(events: Sequence[Event]) -> list[Event]:
-    """The last score of each model on each release, in the order of the releases."""
-    last = {(e.release, e.data["model"]): e for e in events if e.type == "score"}
+def current_scores(events: Sequence[Event], release: str | None = None) -> list[Event]:
+    """The last score of each model on each release, or on one, in the order of the releases."""
+    scores = (e for e in events if e.type == "score" and release in (None, e.release))
+    last = {(event.release, event.data["model"]): event for event in scores}
     return sorted(last.values(), key=lambda event: str(event.release))
+
+
+def standings(events: Sequence[Event], release: str | None = None) -> list[Json]:
+    """The current scores, each with what the analysis of its release found."""
+    analyses = {event.release: event.data for event in events if event.type == "analysis"}
+    rows = []
+    for event in current_scores(events, release):
+        data, analysis = event.data, analyses.get(event.release, {})
+        found = (
+            analysis["models"].get(data["model"]) if event.seq in analysis.get("of", ()) else None
+        )
+        row = _BEFORE_OUTCOMES | {"forms": list(data["form_scores"]), "event": event.seq} | data
+        rows.append(row | linked_figures(found) | {"contamination": _contamination(found)})
+    return rows
+
+
+def linked_figures(found: Json | None) -> Json:
+    linked = (found or {}).get("link") or {}
+    return dict(zip(LINKED_FIGURES, map(linked.get, ("linked", "low", "high")), strict=True))
+
+
+def _contamination(found: Json | None) -> Json | None:
+    return {key: value for key, value in found.items() if key != "link"} if found else None
 
 
 def counts(changes: Json) -> dict[str, int]:
@@ -39,7 +73,7 @@ def gate_figures(release: Event) -> Json:
 def write_results(root: Path, events: Sequence[Event]) -> bool:
     """Write the files that are out of date, and say whether any was."""
     releases = [event for event in events if event.type == "release"]
-    scores = [event.data for event in current_scores(events)]
+    scores = standings(events)
     gates = [
         {"release": event.release, **gate_figures(event)}
         | {key: event.data["equivalence"][key] for key in ("verdict", "simulated")}
@@ -50,13 +84,15 @@ def write_results(root: Path, events: Sequence[Event]) -> bool:
         live = gates[-1]
         metrics = _measured(live, ("release", "verdict", "simulated", "form_sd_upper", "drift"))
         metrics["scores"] = {
-            score["model"]: _measured(score, ("score", "low", "high"))
+            score["model"]: _measured(score, ("score", "low", "high", "linked"))
             for score in scores
-            if score["release"] == live["release"]
+            if score["release"] == live["release"] and not score["withheld"]
         }
     texts = (
         json.dumps(metrics, indent=1) + "\n",
-        _table(scores, ("release", "model", "simulated", *SCORE_FIGURES)),
+        _table(
+            scores, ("release", "model", "simulated", *SCORE_FIGURES, *LINKED_FIGURES, "grader")
+        ),
         _table(gates, ("release", "verdict", "simulated", *GATE_FIGURES)),
     )
     changed = False

@@ -1,9 +1,18 @@
 """Releases and attempts as stored JSON. Stored fields are a promise: add, but never change."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from evalrefresh.core.types import Attempt, History, Item, Json, Problem, Release, Tenure
+from evalrefresh.core.types import (
+    Attempt,
+    History,
+    Item,
+    Json,
+    Likelihoods,
+    Problem,
+    Release,
+    Tenure,
+)
 
 
 def encode_release(release: Release) -> Json:
@@ -21,6 +30,7 @@ def encode_release(release: Release) -> Json:
         },
         "secret": release.secret.hex(),
         "sources": dict(release.sources),
+        "redrawn": list(release.redrawn),
     }
 
 
@@ -40,6 +50,7 @@ def decode_release(stored: Json) -> Release:
         ),
         secret=bytes.fromhex(stored["secret"]),
         sources=stored["sources"],
+        redrawn=tuple(stored.get("redrawn", ())),
     )
 
 
@@ -62,4 +73,15 @@ def encode_attempts(attempts: Iterable[Attempt]) -> Json:
 
 
 def decode_attempts(stored: Json) -> list[Attempt]:
-    return [Attempt(**attempt) for attempt in stored["attempts"]]
+    return [Attempt(**attempt) for attempt in stored.get("attempts", ())]
+
+
+def encode_likelihoods(by_text: Mapping[str, Likelihoods]) -> Json:
+    return {"likelihoods": {name: vars(found) for name, found in by_text.items()}}
+
+
+def decode_likelihoods(stored: Json) -> dict[str, Likelihoods]:
+    return {
+        name: Likelihoods(**{key: _frozen(value) for key, value in found.items()})
+        for name, found in stored.get("likelihoods", {}).items()
+    }

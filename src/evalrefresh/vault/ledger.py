@@ -47,6 +47,10 @@ class Event:
         """The encrypted files that this event signs, by role: each a `path` and a `sha256`."""
         return dict(self.data.get("files", {}))
 
+    @property
+    def without_files(self) -> Json:
+        return {key: value for key, value in self.data.items() if key != "files"}
+
 
 def _path(seq: int) -> str:
     return f"{FOLDER}/{seq:08d}.json"

@@ -1,0 +1,125 @@
+"""Commands that say what the scores mean."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from evalrefresh.cli.output import AsJson, Result, conclude, table
+from evalrefresh.cli.score_lines import NOT_MEASURED, interval, named, points
+from evalrefresh.cli.scores import Live
+
+app = typer.Typer()
+
+
+def _estimate(found: Result | None, sign: str = "+", key: str = "value") -> str:
+    return interval(found[key], found["low"], found["high"], sign) if found else NOT_MEASURED
+
+
+@app.command()
+def compare(
+    first: Annotated[str, Argument(help="A model, or a release.")],
+    second: Annotated[str, Argument(help="Another.")],
+    release: Annotated[str | None, Option(help="For two models. Default: the live one.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set two models side by side, or split the change between two releases into its causes."""
+
+    def work() -> Result:
+        from evalrefresh.steps import comparing
+        from evalrefresh.steps.workspace import Workspace, find_root
+
+        return comparing.compare(Workspace(find_root()), first, second, release)
+
+    def show(result: Result) -> str:
+        lines = _two_releases(result) if "releases" in result else _two_models(result)
+        return "\n".join([*lines, *result["caveats"]])
+
+    conclude(work, as_json, show)
+
+
+def _two_models(result: Result) -> list[str]:
+    rows = [
+        [named(score | {"model": name}), _estimate(score, ""), "".join(score["forms"])]
+        for name, score in result["scores"].items()
+    ]
+    lines = [result["release"], table([["model", "score % (95% interval)", "forms"], *rows])]
+    if difference := result["difference"]:
+        real = "beyond" if difference["low"] > 0 or difference["high"] < 0 else "within"
+        lines.append(
+            f"{' - '.join(result['scores'])}: {_estimate(difference)} points over "
+            f"{difference['templates']} templates, which is {real} noise."
+        )
+    return lines
+
+
+def _two_releases(result: Result) -> list[str]:
+    parts = ("items", "grader", "model", "noise")
+    rows = [
+        [
+            named(split | {"model": name}),
+            *(points(split[key]) for key in ("before", "after")),
+            points(split["change"], "+"),
+            *(_estimate(split[part]) for part in parts),
+        ]
+        for name, split in result["models"].items()
+    ]
+    notes = {split["note"] for split in result["models"].values() if split["note"]}
+    return [table([["", *result["releases"], "change", *parts], *rows]), *notes]
+
+
+@app.command()
+def contamination(release: Live = None, as_json: AsJson = False) -> None:
+    """Show each model's signs of contamination, with their intervals."""
+
+    def work() -> Result:
+        from evalrefresh.steps import analysing
+        from evalrefresh.steps.workspace import Workspace, find_root
+
+        return analysing.contamination(Workspace(find_root()), release)
+
+    def show(result: Result) -> str:
+        parts = [f"{result['release']}, in points with 95% intervals"]
+        for name, found in result["models"].items():
+            verdict = (
+                f"flagged for {', '.join(found['signals'])}" if found["signals"] else "no flag"
+            )
+            verdict = "a reference" if name in result["trusted"] else verdict
+            rows = [[f"  {label}", figure] for label, figure in _signs(found)]
+            parts.append(f"{named(found | {'model': name})}: {verdict}\n{table(rows)}")
+        return "\n\n".join(parts)
+
+    conclude(work, as_json, show)
+
+
+def _tested(test: Result | None, key: str, sign: str = "+") -> str:
+    if not test or test[key] is None:
+        return NOT_MEASURED
+    return f"{_estimate(test, sign, key)}, p {test['p']:.2g}{', flagged' * test['flagged']}"
+
+
+def _signs(found: Result) -> Iterator[tuple[str, str]]:
+    yield "leakage gap", _tested(found["leakage"], "gap")
+    yield "exposure gap", _tested(found["exposure"], "gap")
+    for name, test in (found["membership"] or {"min_k": None}).items():
+        yield (
+            f"membership AUC, {'Min-K%' if name == 'min_k' else 'Min-K%++'}",
+            _tested(test, "auc", ""),
+        )
+    for level, split in (found["overlap"] or {}).items():
+        if split["contaminated_items"]:
+            scores = (
+                f"{key} {_estimate(split[key], '')}" for key in ("all", "clean", "contaminated")
+            )
+            yield f"{level} in its corpora", ", ".join(scores)
+            yield "  degradation, % of all", points(split["degradation"], "+")
+            yield "  net of references", _tested(split["effect"], "gap")
+            yield from (("  warning", warning) for warning in split["warnings"])
+    if gradient := found["gradient"]:
+        steps = (f"{name} {points(score['value'])}" for name, score in gradient["scores"].items())
+        yield "by distance", ", ".join(steps)
+        yield "  slope", _estimate(gradient["slope"])
+        yield "  solved in every form", _estimate(gradient["solved_in_every_form"], "")
+    for name, test in (found["format"] or {}).items():
+        yield f"format: {name.replace('_', ' ')}", _tested(test, "effect")

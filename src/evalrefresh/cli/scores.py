@@ -1,0 +1,192 @@
+"""Commands that make, mend and explain scores."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
+from evalrefresh.cli.score_lines import call_lines, points, score_lines
+
+app = typer.Typer()
+Live = Annotated[str | None, Option("--release", help="Default: the live release.")]
+
+
+def withheld(result: Result) -> bool:
+    return any(score["withheld"] for score in result.get("scores", ()))
+
+
+@app.command()
+def score(
+    model: Annotated[str, Argument(help='A name under "models" in params.yaml.')],
+    release: Live = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the calls and who would get them; send nothing.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score one model on a release. Only calls that have no stored reply are made."""
+
+    def work() -> Result:
+        from evalrefresh.steps.scoring import preview_score, score_release
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            if dry_run:
+                return preview_score(workspace, release, model)
+            summary = score_release(workspace, release, [model])
+        [own] = (entry for entry in summary["scores"] if entry["model"] == model)
+        return {"release": summary["release"], **own}
+
+    def show(result: Result) -> str:
+        lines = (
+            [*call_lines(result["calls"]), "Nothing was sent."]
+            if dry_run
+            else score_lines([result])
+        )
+        return "\n".join([result["release"], *lines])
+
+    conclude(work, as_json, show, unfinished=lambda result: result.get("withheld"))
+
+
+@app.command()
+def ingest(
+    files: Annotated[
+        list[Path],
+        Argument(help="Tables, lm-evaluation-harness samples, or Inspect logs.", metavar="FILE..."),
+    ],
+    model: Annotated[str | None, Option(help="Its name here. Default: as the file has it.")] = None,
+    release: Annotated[str | None, Option(help="Default: the one that has the items.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take in results that were made elsewhere, and score them."""
+
+    def work() -> Result:
+        from evalrefresh.steps import ingest
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            return ingest.ingest(workspace, files, model, release)
+
+    def show(result: Result) -> str:
+        name = result["release"]
+        lines = [f"{name}: added {result['added']} of {counted(result['read'], 'result')}."]
+        reasons = {
+            "duplicates": "were there already",
+            "conflicts": "differ from one for the same item and sample, which stays. Give a "
+            "second run another --model, or other sample numbers",
+            "failed": "are failed calls, which do not count as wrong",
+            "unknown": f"are for no item of {name}: {some(result['unknown_at'], 3)}",
+        }
+        lines += [f"  {result[key]} {reason}." for key, reason in reasons.items() if result[key]]
+        if result["candidate"]:
+            return "\n".join([*lines, f"To gate it again: evalrefresh refresh --quarter {name}"])
+        return "\n".join([*lines, "", *score_lines(result["scores"])])
+
+    conclude(work, as_json, show)
+
+
+@app.command()
+def erratum(
+    reason: Annotated[str, Option(help="Why. It goes into the ledger, which is not encrypted.")],
+    ids: Annotated[list[str] | None, Argument(metavar="[ITEM]...", help="Items' ids.")] = None,
+    template: Annotated[
+        list[str] | None, Option(help="All of a template's items, and its original.")
+    ] = None,
+    release: Annotated[str | None, Option(help="For --template. Default: the live one.")] = None,
+    answer: Annotated[str | None, Option(help="The right key of one item.")] = None,
+    from_template: Annotated[
+        bool, Option("--from-template", help="Take the keys from the mended template.")
+    ] = False,
+    withdraw: Annotated[bool, Option("--withdraw", help="Leave the items out of scores.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Correct the key of published items, or withdraw them. `regrade` then updates the scores."""
+
+    def work() -> Result:
+        from evalrefresh.core.errors import InputError
+        from evalrefresh.steps import errata
+        from evalrefresh.steps.workspace import locked
+
+        if (answer is not None) + from_template + withdraw != 1:
+            raise InputError("Pass one of --answer, --from-template and --withdraw.")
+        with locked() as workspace:
+            items = errata.find_items(workspace, ids or [], template or [], release)
+            if withdraw:
+                return errata.withdraw(workspace, items, reason)
+            return errata.correct(workspace, items, reason, answer)
+
+    def show(result: Result) -> str:
+        done = "Withdrew" if withdraw else "Corrected"
+        lines = [f"{done} {counted(len(result['ids']), 'item')} in {some(result['releases'])}."]
+        if not from_template:
+            lines.append(f"Mend {some(result['templates'])} too, or new variants may repeat it.")
+        return "\n".join([*lines, "To update the scores, with no new calls: evalrefresh regrade"])
+
+    conclude(work, as_json, show)
+
+
+@app.command()
+def regrade(
+    release: Annotated[str | None, Option(help="Default: every release.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Grade the stored replies again, with today's grader and errata. No model is called."""
+
+    def work() -> Result:
+        from evalrefresh.steps import scoring
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            return scoring.regrade(workspace, release)
+
+    def show(result: Result) -> str:
+        if not (changes := result["regraded"]):
+            return "Every score is up to date."
+        rows = [
+            [c["release"], c["model"], points(c["before"]), points(c["after"])] for c in changes
+        ]
+        lines = [table([["release", "model", "before %", "after %"], *rows])]
+        if any(change["unjudged"] for change in changes):
+            lines.append("Replies that need the judge are left out until `evalrefresh score`.")
+        return "\n".join([*lines, "The ledger keeps both figures."])
+
+    conclude(work, as_json, show)
+
+
+@app.command()
+def exposure(release: Live = None, as_json: AsJson = False) -> None:
+    """Say who has seen which of a release's items."""
+
+    def work() -> Result:
+        from evalrefresh.steps.exposure import who_saw_what
+        from evalrefresh.steps.workspace import Workspace, find_root
+
+        return who_saw_what(Workspace(find_root()), release)
+
+    def show(result: Result) -> str:
+        def forms(counts: Result) -> str:
+            whole = result["templates"]
+            return ", ".join(
+                f if n == whole else f"{f} ({n} of {whole})" for f, n in counts.items()
+            )
+
+        rows = [
+            [
+                entry["to"] or f"an export by {entry['exported_by']}",
+                forms(entry["forms"]),
+                some(entry["through"], 3),
+                entry["first"][:10],
+            ]
+            for entry in result["recipients"]
+        ]
+        lines = [
+            f"{result['release']}: {result['exposed']} items exposed, {result['unexposed']} not."
+        ]
+        lines += [table([["who", "forms", "through", "since"], *rows])] if rows else []
+        left = result["kept_back_exposed"]
+        state = f"but {counted(left, 'item')} of it left" if left else "and no one has had it"
+        return "\n".join([*lines, f"Form {result['kept_back']} is kept back, {state}."])
+
+    conclude(work, as_json, show)

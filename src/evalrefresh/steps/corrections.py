@@ -1,0 +1,41 @@
+"""Items as the errata leave them. A release never changes, so corrections are laid over it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from evalrefresh.core.types import Item, Json, Release
+from evalrefresh.steps.workspace import Workspace
+
+KEY_FIELDS = ("answer", "accept", "test", "rubric")
+"""What a correction may change: all that a verdict rests on, and nothing that a model sees."""
+
+
+class Corrections:
+    """An item's last erratum is the one that holds."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._keys: dict[str, Json] = {}
+        self.withdrawn: set[str] = set()
+        for event in workspace.ledger.of_type("erratum"):
+            if event.data["action"] == "withdraw":
+                self.withdrawn |= set(event.data["ids"])
+            else:
+                self.withdrawn -= set(event.data["ids"])
+                self._keys |= workspace.unseal(event.files["keys"])["keys"]
+
+    def corrected(self, item: Item) -> Item:
+        if not (key := self._keys.get(item.id)):
+            return item
+        fields: Json = key | {"accept": tuple(key["accept"])}
+        return replace(item, problem=replace(item.problem, **fields))
+
+    def standing(self, items: Iterable[Item]) -> list[Item]:
+        """Those that are not withdrawn, with their corrected keys."""
+        return [self.corrected(item) for item in items if item.id not in self.withdrawn]
+
+    def events(self, release: Release) -> list[int]:
+        """The errata that bear on `release`."""
+        errata = self._workspace.ledger.of_type("erratum")
+        ids = {item.id for item in release.everything} if errata else set()
+        return [event.seq for event in errata if ids.intersection(event.data["ids"])]

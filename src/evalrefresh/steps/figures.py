@@ -1,0 +1,65 @@
+"""One model's figures on a release, from its stored attempts."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from evalrefresh.core.types import Item, Json, Release
+from evalrefresh.stats import Scores, mean_score, original_gap, pass_at_k
+from evalrefresh.steps.records import Record
+from evalrefresh.tracking.results import SCORE_FIGURES
+
+KS = (1, 2, 5, 10, 20, 50, 100)
+
+
+def on_forms(release: Release, forms: Sequence[str]) -> list[Item]:
+    return [item for item in release.items if item.form in forms]
+
+
+def figures(
+    release: Release, record: Record, forms: Sequence[str], max_failure_rate: float
+) -> Json:
+    """Over `forms`. A failed call is left out, and if too many are, so are all the figures."""
+    forms = [form for form in release.forms if form in forms]
+    items = on_forms(release, forms)
+    rate = record.failure_rate(items)
+    attempts = [attempt for item in items for attempt in record.graded(item)]
+    data: Json = dict.fromkeys((*SCORE_FIGURES, "original_score")) | {
+        "forms": forms,
+        "outcomes": record.outcomes(items),
+        "failure_rate": rate,
+        "withheld": rate > max_failure_rate or not attempts,
+        "served_by": sorted({attempt.served_by for attempt in attempts if attempt.served_by}),
+        "form_scores": {},
+        "pass_at": {},
+    }
+    if data["withheld"]:
+        return data
+    scores, originals = record.scores(items, len(forms)), record.scores(release.originals)
+    varies = [not release.templates[item.template].static for item in release.originals]
+    score, gap = mean_score(scores), original_gap(originals[varies], scores[varies])
+    by_form = dict(zip(forms, map(_mean, scores.T), strict=True))
+    spread = [mean for mean in by_form.values() if mean is not None]
+    data |= {"score": score.value, "low": score.low, "high": score.high, "form_scores": by_form}
+    if any(varies) and len(spread) > 1:
+        data["form_sd"] = float(np.std(spread, ddof=1))
+    if gap:
+        data |= {"gap": gap.value, "gap_low": gap.low, "gap_high": gap.high}
+    return data | {
+        "original_score": _mean(originals),
+        "pass_at": _pass_at(record, items, len(forms)),
+    }
+
+
+def _mean(scores: Scores) -> float | None:
+    known = scores[~np.isnan(scores)]
+    return float(known.mean()) if known.size else None
+
+
+def _pass_at(record: Record, items: Sequence[Item], forms: int) -> Json:
+    """Up to the number of samples that most items have. Nothing with one sample."""
+    right, tried = record.tally(items)
+    most = int(np.median(tried[tried > 0]))
+    ks = sorted({k for k in (*KS, most) if k <= most}) if most > 1 else []
+    return {str(k): asdict(mean_score(pass_at_k(right, tried, k).reshape(-1, forms))) for k in ks}

@@ -1,0 +1,165 @@
+"""Taking in results that were made elsewhere."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.names import parse_quarter
+from evalrefresh.core.params import MODEL_NAME
+from evalrefresh.core.progress import say
+from evalrefresh.core.types import Attempt, Item, Json, Reply
+from evalrefresh.importing.results import Result, read_results
+from evalrefresh.models import Ask
+from evalrefresh.steps.attempts import Examinee, Examinees
+from evalrefresh.steps.records import basis
+from evalrefresh.steps.scoring import score_models
+from evalrefresh.steps.summary import scores_on
+from evalrefresh.steps.workspace import Workspace
+from evalrefresh.vault.ledger import Event
+
+COUNTS = ("added", "duplicates", "conflicts", "failed")
+
+
+class _Finder:
+    """The items that results for one release, or for the held candidate, can be about."""
+
+    def __init__(self, workspace: Workspace, event: Event) -> None:
+        self.event, self.release = event, workspace.open_release(event)
+        outgoing = workspace.outgoing(self.release) if event.type == "hold" else []
+        items = [*self.release.everything, *outgoing]
+        self._by_id = {item.id: item for item in items}
+        self._by_place = {(i.template, i.form.lower()): i for i in self.release.everything}
+        self._by_text = {_text(i.problem.question, i.problem.choices): i for i in items}
+
+    def find(self, row: Result) -> Item | None:
+        if row.item:  # If it is not here, it is another release's, whatever its place or text.
+            return self._by_id.get(row.item.lower())
+        if row.template and row.form:
+            return self._by_place.get((row.template, row.form.lower()))
+        return self._by_text.get(_text(row.question or "", row.choices))
+
+
+def _text(question: str, choices: Sequence[str]) -> tuple[str, ...]:
+    return tuple(" ".join(part.split()) for part in (question, *choices))
+
+
+def _finder(workspace: Workspace, rows: Sequence[Result], name: str | None) -> _Finder:
+    """Without `name`, the newest release that has the most of the rows' items."""
+    held = workspace.held()
+    if name:
+        waits = held and name.lower() != "latest" and parse_quarter(name) == held.release
+        return _Finder(workspace, held if held and waits else workspace.published(name))
+    events = [*([held] if held else []), *reversed(workspace.ledger.of_type("release"))]
+    if len(events) > 1 and not any(row.item or row.question for row in rows):
+        raise InputError(
+            "The rows name templates and forms, which every release has. Pass --release."
+        )
+    best, most = None, 0
+    for event in events or [workspace.published()]:
+        finder = _Finder(workspace, event)
+        if (count := sum(bool(finder.find(row)) for row in rows)) > most or not best:
+            best, most = finder, count
+        if most == len(rows):
+            break
+    assert best
+    return best
+
+
+def _read(paths: Sequence[Path], model: str | None) -> dict[str, list[Result]]:
+    by_model: dict[str, list[Result]] = defaultdict(list)
+    for path in paths:
+        results = read_results(path)
+        for warning in results.warnings:
+            say(warning)
+        if model and len(named := {row.model for row in results.rows if row.model}) > 1:
+            raise InputError(f"{path} holds the results of {len(named)} models. Leave out --model.")
+        for row in results.rows:
+            name = model or row.model or results.model
+            if not name or not MODEL_NAME.fullmatch(name):
+                fault = (
+                    "has a name with more than letters, digits and .-_:/" if name else "is unnamed"
+                )
+                raise InputError(f"{path}: the model {fault}. Name it with --model.")
+            by_model[name].append(row)
+    return by_model
+
+
+def ingest(
+    workspace: Workspace, paths: Sequence[Path], model: str | None, release: str | None
+) -> Json:
+    """Store the results as attempts and, unless they are for a held candidate, score them."""
+    by_model, examinees = _read(paths, model), Examinees(workspace)
+    rows = [row for own in by_model.values() for row in own]
+    finder = _finder(workspace, rows, release)
+    unknown = [row.where for row in rows if not finder.find(row)]
+    if len(unknown) == len(rows):
+        raise InputError(
+            f"None of the {len(rows)} results is for an item of {release or 'any release'}. They "
+            "need the `id` that the export gave, or `template` and `form`, or the question."
+        )
+    models = [examinees.external(name) for name in by_model]
+    counts = Counter(dict.fromkeys(COUNTS, 0))
+    for examinee in models:
+        counts.update(_store(workspace, examinee, finder, by_model[examinee.name]))
+    held, name = finder.event.type == "hold", finder.release.name
+    if held:
+        workspace.settle()
+    else:
+        score_models(workspace, finder.event, by_model, examinees, always=True)
+    return {
+        "release": name,
+        "candidate": held,
+        "models": list(by_model),
+        "read": len(rows),
+        **counts,
+        "unknown": len(unknown),
+        "unknown_at": unknown[:20],
+        "scores": [] if held else [s for s in scores_on(workspace, name) if s["model"] in by_model],
+    }
+
+
+def _store(
+    workspace: Workspace, model: Examinee, finder: _Finder, rows: Sequence[Result]
+) -> Counter[str]:
+    release, record = finder.release, model.record
+    record.recall(release.name)
+    counts: Counter[str] = Counter()
+    new: dict[tuple[str, int], Attempt] = {}
+    for row in rows:
+        if not (item := finder.find(row)):
+            continue
+        if not (attempt := _attempt(model, finder, record.corrections.corrected(item), row)):
+            counts["failed"] += 1
+            continue
+        # A verdict that an erratum has voided leaves room for a new one.
+        stored = (a for a in record.at(item) if a.reply is not None or a.basis == attempt.basis)
+        first = new.get((item.id, row.sample)) or next(
+            (a for a in stored if a.sample == row.sample and (a.verdict or a.reply is not None)),
+            None,
+        )
+        if first:
+            same = first.reply == attempt.reply and attempt.verdict in (None, first.verdict)
+            counts["duplicates" if same else "conflicts"] += 1
+        else:
+            new[item.id, row.sample] = attempt
+            counts["added"] += 1
+    if new:
+        record.add(list(new.values()))
+        about = {"release": release.name, "model": model.name, "attempts": len(new)}
+        workspace.record_sealed("ingest", about, {record.role: record.to_seal(release.everything)})
+        record.sealed()
+    return counts
+
+
+def _attempt(model: Examinee, finder: _Finder, item: Item, row: Result) -> Attempt | None:
+    """A reply is graded here like any other. Only without one does the row's verdict count."""
+    if row.outcome == "failed" or (row.reply is None and row.correct is None):
+        return None
+    reply = Reply(row.reply or "", row.outcome)
+    attempt = model.ungraded(finder.release, Ask(item, row.sample), reply)
+    attempt = replace(attempt, basis=basis(item.problem))
+    if row.reply is None:
+        return replace(attempt, reply=None, verdict="correct" if row.correct else "wrong")
+    return attempt

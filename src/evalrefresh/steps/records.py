@@ -1,0 +1,160 @@
+"""What is stored of one model: its attempts, and how likely it finds some texts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evalrefresh.core.types import Attempt, Item, Json, Likelihoods, Problem, Verdict, digest
+from evalrefresh.grading import GRADER_VERSION, Sandbox, grade
+from evalrefresh.stats import Scores
+from evalrefresh.steps.corrections import KEY_FIELDS, Corrections
+from evalrefresh.steps.workspace import Workspace
+from evalrefresh.vault import codec
+from evalrefresh.vault.ledger import Event
+
+
+def basis(problem: Problem, judge: str | None = None) -> str:
+    key = [getattr(problem, name) for name in KEY_FIELDS]
+    return digest([key, judge if problem.rubric else None])[:12]
+
+
+def text_id(text: str) -> str:
+    return digest(text)[:20]
+
+
+class Record:
+    """The attempts made under one fingerprint. Nothing here calls a model."""
+
+    def __init__(
+        self, workspace: Workspace, corrections: Corrections, fingerprint: str, samples: int | None
+    ) -> None:
+        """Only the first `samples` of an item's attempts count. With None, all do."""
+        self._workspace, self.corrections = workspace, corrections
+        self.fingerprint, self.samples = fingerprint, samples
+        self.role = f"attempts:{fingerprint}"
+        self.likelihoods: dict[str, Likelihoods] = {}
+        self._attempts: dict[str, dict[int, Attempt]] = defaultdict(dict)
+        self._stash = workspace.stash(fingerprint)
+        self._unsealed: set[str] = set()
+        self._files_read: set[str] = set()
+
+    @classmethod
+    def behind(cls, workspace: Workspace, corrections: Corrections, score: Event) -> "Record":
+        """The attempts that a score came from, with the verdicts that they had then."""
+        record = cls(workspace, corrections, score.data["fingerprint"], score.data.get("samples"))
+        record._read(score.files[record.role])
+        return record
+
+    def recall(self, release: str) -> None:
+        """Read what is stored for `release`, and for its neighbours, with which it shares items."""
+        events = [event for event in self._workspace.ledger.events if self.role in event.files]
+        names = {str(event.release) for event in events if event.type != "hold"}
+        before = max((name for name in names if name < release), default=None)
+        after = min((name for name in names if name > release), default=None)
+        for event in events:
+            if event.release in (before, release, after):
+                self._read(event.files[self.role])
+        for stored in self._stash:
+            for attempt in codec.decode_attempts(stored):
+                # The stash has no order. A reply goes in ungraded, and a judge's verdict later.
+                if attempt.verdict or attempt.sample not in self._attempts[attempt.item]:
+                    self._attempts[attempt.item][attempt.sample] = attempt
+                self._unsealed.add(attempt.item)
+            self.likelihoods |= codec.decode_likelihoods(stored)
+
+    def _read(self, file: Json) -> None:
+        if file["path"] not in self._files_read:
+            stored = self._workspace.unseal(file)
+            for attempt in codec.decode_attempts(stored):
+                self._attempts[attempt.item][attempt.sample] = attempt
+            self.likelihoods |= codec.decode_likelihoods(stored)
+            self._files_read.add(file["path"])
+
+    def add(self, attempts: Sequence[Attempt]) -> None:
+        """Store them at once, so that no interruption makes anyone pay for them twice."""
+        if attempts:
+            self._stash.add(codec.encode_attempts(attempts))
+        for attempt in attempts:
+            self._attempts[attempt.item][attempt.sample] = attempt
+            self._unsealed.add(attempt.item)
+
+    def add_likelihoods(self, by_text: Mapping[str, Likelihoods]) -> None:
+        self._stash.add(codec.encode_likelihoods(by_text))
+        self.likelihoods |= by_text
+
+    def at(self, item: Item) -> list[Attempt]:
+        attempts = self._attempts.get(item.id, {})
+        return [a for n, a in attempts.items() if self.samples is None or n < self.samples]
+
+    def graded(self, item: Item) -> list[Attempt]:
+        withdrawn = item.id in self.corrections.withdrawn
+        return [] if withdrawn else [attempt for attempt in self.at(item) if attempt.verdict]
+
+    def mark(self, items: Iterable[Item], judge: str | None) -> list[tuple[Item, Attempt]]:
+        """Bring verdicts up to today's grader and keys. Return those that only a judge can give."""
+        waiting = []
+        with self._workspace.sandbox() as sandbox:
+            for item in {item.id: item for item in self.corrections.standing(items)}.values():
+                attempts = self.at(item)
+                current = basis(item.problem, judge) if attempts else ""
+                for old in attempts:
+                    if old.verdict and _holds(old, item.problem, current):
+                        continue
+                    verdict = _verdict(item.problem, old, sandbox)
+                    new = replace(old, verdict=verdict, grader=GRADER_VERSION, basis=current)
+                    self._attempts[item.id][old.sample] = new
+                    if verdict is None and new.reply is not None:
+                        waiting.append((item, new))
+        return waiting
+
+    def tally(self, items: Sequence[Item]) -> tuple[Scores, Scores]:
+        """For each item, how many attempts were right, and how many have a verdict."""
+        verdicts = [[attempt.verdict for attempt in self.graded(item)] for item in items]
+        right = np.array([found.count("correct") for found in verdicts], dtype=np.float64)
+        return right, np.array(list(map(len, verdicts)), dtype=np.float64)
+
+    def scores(self, items: Sequence[Item], forms: int = 1) -> Scores:
+        """The share right at `items`, `forms` to a row. NaN where there is no verdict."""
+        right, tried = self.tally(items)
+        return (right / np.where(tried > 0, tried, np.nan)).reshape(-1, forms)
+
+    def outcomes(self, items: Iterable[Item]) -> dict[str, int]:
+        """How the calls for `items` ended. Whatever has no verdict counts as failed."""
+        counts = Counter(dict.fromkeys(("answered", "truncated", "refused", "failed"), 0))
+        for item in {item.id: item for item in self.corrections.standing(items)}.values():
+            graded = self.graded(item)
+            counts.update(attempt.outcome for attempt in graded)
+            counts["failed"] += max((self.samples or 1) - len(graded), 0)
+        return dict(counts)
+
+    def failure_rate(self, items: Iterable[Item]) -> float:
+        outcomes = self.outcomes(items)
+        return outcomes["failed"] / max(sum(outcomes.values()), 1)
+
+    def to_seal(self, items: Iterable[Item], texts: Iterable[str] = ()) -> Json:
+        """What there is for `items` and `texts`, and any attempt that no signed file has yet."""
+        names = sorted({item.id for item in items} | self._unsealed)
+        attempts = (attempt for name in names for attempt in self._attempts[name].values())
+        read = {n: self.likelihoods[n] for n in map(text_id, texts) if n in self.likelihoods}
+        return codec.encode_attempts(attempts) | codec.encode_likelihoods(read)
+
+    def sealed(self) -> None:
+        """An event now signs what `to_seal` gave, so the local copy can go."""
+        self._stash.clear()
+        self._unsealed.clear()
+
+
+def _holds(attempt: Attempt, problem: Problem, current: str) -> bool:
+    if attempt.reply is None:  # Someone else's verdict, which stands for as long as its key does.
+        return attempt.basis == basis(problem)
+    return attempt.basis == current and (bool(problem.rubric) or attempt.grader == GRADER_VERSION)
+
+
+def _verdict(problem: Problem, attempt: Attempt, sandbox: Sandbox) -> Verdict | None:
+    if attempt.reply is None:
+        return None
+    if attempt.outcome == "refused" or not attempt.reply.strip():
+        return "no_answer"
+    return None if problem.rubric else grade(problem, attempt.reply, sandbox)

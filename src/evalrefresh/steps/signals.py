@@ -1,0 +1,207 @@
+"""The signs of contamination on one release, model by model."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from evalrefresh import probes, stats
+from evalrefresh.core.names import ORIGINAL
+from evalrefresh.core.types import Item, Json
+from evalrefresh.steps.exposure import first_seen
+from evalrefresh.steps.papers import Paper, Papers
+from evalrefresh.steps.records import text_id
+from evalrefresh.steps.sheets import Sheet
+from evalrefresh.steps.workspace import Workspace
+
+ALPHA = 0.05
+
+
+class Signals:
+    """`trusted` models are references that are never flagged. Without any, the panel serves."""
+
+    def __init__(
+        self, workspace: Workspace, sheet: Sheet, papers: Papers, trusted: Sequence[str]
+    ) -> None:
+        self._workspace, self._sheet, self._papers = workspace, sheet, papers
+        self._release, self._names, self._trusted = sheet.release, sheet.names, trusted
+        self._references = [sheet.names.index(name) for name in trusted or sheet.panel]
+        self._originals = [
+            o for o in sheet.release.originals if o.template not in sheet.release.static
+        ]
+        self._variants = sheet.scores(sheet.release.varying, len(sheet.release.forms))
+
+    def by_model(self) -> dict[str, Json]:
+        papers = [self._paper(name) for name in self._names]
+        columns = {
+            "leakage": self._leakage(),
+            "exposure": self._exposure(),
+            "gradient": self._gradient(papers),
+            "format": list(map(self._format, self._names, papers)),
+            "membership": self._membership(),
+            "overlap": self._overlap(),
+        }
+        return {
+            name: _concluded({key: own[at] for key, own in columns.items()}, name in self._trusted)
+            for at, name in enumerate(self._names)
+        }
+
+    def _paper(self, name: str) -> Paper:
+        terms = self._sheet.terms[name]
+        shown = terms.get("shown", [*self._release.forms, ORIGINAL])
+        return self._papers.of(shown, terms.get("provider"))
+
+    def _netted(
+        self, measure: Callable[[list[int], list[int] | None], Sequence[Any]]
+    ) -> list[Json]:
+        """`measure` takes some models, and the places of the references among them.
+
+        The panel is measured against itself, since nobody has vouched for it. The two groups share
+        the error rate by their sizes.
+        """
+        everyone, panel = list(range(len(self._names))), self._references
+        found = [asdict(result) for result in measure(everyone, panel or None)]
+        if self._trusted or not panel:
+            return found
+        for at, result in zip(panel, measure(panel, None), strict=True):
+            found[at] = asdict(result)
+        for at, result in enumerate(found):
+            gap, peers = (
+                result.get("effect", result),
+                len(panel) if at in panel else len(everyone) - len(panel),
+            )
+            if gap["p"] is not None:
+                gap["p"] = min(gap["p"] * len(everyone) / peers, 1.0)
+        return found
+
+    def _leakage(self) -> Sequence[Json | None]:
+        if not self._originals:
+            return [None] * len(self._names)
+        originals = self._sheet.scores(self._originals)
+        return self._netted(
+            lambda some, references: stats.leakage_gaps(
+                originals[some], self._variants[some], references=references
+            )
+        )
+
+    def _exposure(self) -> Sequence[Json | None]:
+        """Live and just retired items, of which a provider had some before the call was made."""
+        sheet, release = self._sheet, self._release
+        items = [*release.varying, *self._papers.retired]
+        exposed = np.zeros((len(self._names), len(items)), dtype=bool)
+        for row, name in zip(exposed, self._names, strict=True):
+            if provider := sheet.terms[name].get("provider"):
+                had, record = first_seen(self._workspace, provider), sheet.records[name]
+                row[:] = [
+                    item.id in had and any(had[item.id] < (a.made or "") for a in record.at(item))
+                    for item in items
+                ]
+        if not exposed.any():
+            return [None] * len(self._names)
+        cells, kept = _cells(sheet.scores(items)[:, :, 0], items)
+        found = stats.exposure_gaps(cells, exposed[kept])
+        return [asdict(gap) if row.any() else None for gap, row in zip(found, exposed, strict=True)]
+
+    def _gradient(self, papers: Sequence[Paper]) -> Sequence[Json | None]:
+        if not self._originals:
+            return [None] * len(self._names)
+        reworded = {item.id: item for paper in papers for item in paper.reworded}.values()
+        items = [*self._originals, *self._release.varying, *reworded]
+        originals = {item.template: item for item in self._originals}
+        away = np.array([probes.distance(item, originals[item.template]) for item in items])
+        cells, kept = _cells(self._sheet.scores(items)[:, :, 0], items)
+        return [asdict(found) for found in stats.gradient(cells, away[kept[1]])]
+
+    def _format(self, name: str, paper: Paper) -> Json | None:
+        asked = [probe.item for probe in paper.probes]
+        shares = self._sheet.records[name].scores(asked)[:, 0].tolist()
+        right = {i.id: share for i, share in zip(asked, shares, strict=True) if not np.isnan(share)}
+        return _plain(probes.format_leakage(paper.probes, right))
+
+    def _membership(self) -> Sequence[Json | None]:
+        passages, records = self._papers.passages, list(self._sheet.records.values())
+        wanted = [text_id(passage.text) for passage in passages]
+        reads = [
+            [r.likelihoods[n] for n in wanted] if r.likelihoods.keys() >= set(wanted) else None
+            for r in records
+        ]
+        found = []
+        for record, read in zip(records, reads, strict=True):
+            others = (at for at in self._references if records[at].role != record.role)
+            found.append(_plain(probes.membership(passages, read, [reads[at] for at in others])))
+        suspects = sum(
+            bool(own) for own, n in zip(found, self._names, strict=True) if n not in self._trusted
+        )
+        for test in (test for own in found if own for test in own.values()):
+            test["p"] = min(test["p"] * max(suspects, 1), 1.0)
+        return found
+
+    def _overlap(self) -> Sequence[Json | None]:
+        """Scores on what the model's corpora hold, by item and by template, against the rest."""
+        settings = self._workspace.params.scan.corpora
+        scans = self._workspace.ledger.of_type("scan", release=self._release.name)
+        items = list({item.id: item for item in self._release.items}.values())
+        cache: dict[tuple[bool, ...], list[Json]] = {}
+
+        def effect(at: int, found: Collection[str], by: str) -> Json:
+            marked = tuple(getattr(item, by) in found for item in items)
+            if marked not in cache:
+                scores = self._sheet.scores(items)[:, :, 0]
+                labels: Json = {
+                    "templates": [i.template for i in items],
+                    "skills": [i.skill for i in items],
+                }
+                cache[marked] = self._netted(
+                    lambda some, references: stats.subset_effect(
+                        scores[some], marked, references=references, **labels
+                    )
+                )
+            return cache[marked][at] | {"effect": dict(cache[marked][at]["effect"])}
+
+        def overlap(at: int, name: str) -> Json | None:
+            own = [
+                found
+                for scan in scans
+                for corpus, found in scan.data["corpora"].items()
+                if corpus not in settings or name in (settings[corpus].models or [name])
+            ]
+            if not own:
+                return None
+            return {
+                "items": effect(at, {i for found in own for i in found["leaked"]}, "id"),
+                "templates": effect(
+                    at, {t for found in own for t in found["templates"]}, "template"
+                ),
+            }
+
+        return [overlap(at, name) for at, name in enumerate(self._names)]
+
+
+def _plain(results: dict[str, Any] | None) -> Json | None:
+    return {name: asdict(result) for name, result in results.items()} if results else None
+
+
+def _cells(scores: stats.Scores, items: Sequence[Item]) -> tuple[stats.Cells, Any]:
+    """From scores by model and item, with the places of those that are there."""
+    kept = np.nonzero(~np.isnan(scores))
+    names, template = np.unique_inverse([item.template for item in items])
+    shape = (len(scores), len(names), len(items))
+    return stats.Cells(kept[0], template[kept[1]], kept[1], scores[kept], shape), kept
+
+
+def _concluded(found: Json, trusted: bool) -> Json:
+    """Correct for trying several signs. Those that stand after that are the model's `signals`.
+
+    The gradient and the format probes have no reference, so they describe and do not accuse.
+    """
+    tests = {
+        "leakage": [found["leakage"]],
+        "exposure": [found["exposure"]],
+        "membership": list((found["membership"] or {}).values()),
+        "overlap": [split["effect"] for split in (found["overlap"] or {}).values()],
+    }
+    made = [(n, test) for n, own in tests.items() for test in own if test and test["p"] is not None]
+    for (_, test), p in zip(made, stats.holm([test["p"] for _, test in made]), strict=True):
+        test.update(p=float(p), flagged=bool(p <= ALPHA) and not trusted)
+    return found | {"signals": list(dict.fromkeys(name for name, test in made if test["flagged"]))}

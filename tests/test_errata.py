@@ -1,0 +1,126 @@
+"""Wrong keys, and results that are made elsewhere."""
+
+import csv
+
+import pytest
+
+from evalrefresh.models.simulated import SimulatedModel
+from evalrefresh.steps import records, scoring, summary
+
+from .support import number_template, read_rows, small_suite
+
+
+def write_table(path, rows):
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def exported(scratch, *args, release="2027Q1"):
+    out = scratch.root.parent / "items.jsonl"
+    scratch.json("export", release, "--out", out, *args)
+    return read_rows(out)
+
+
+def score_of(scratch, model):
+    return next(s for s in scratch.json("status")["live"]["scores"] if s["model"] == model)
+
+
+def test_an_erratum_is_regraded_without_calls_and_history_keeps_both(
+    released, tmp_path, monkeypatch
+):
+    rows = exported(released, "--form", "A")
+    first = next(row for row in rows if row["template"] == "sum-0")
+    mended = str(int(first["answer"]) + 1)
+    replies = [{"id": r["id"], "reply": mended if r is first else r["answer"]} for r in rows]
+    table = write_table(tmp_path / "replies.csv", replies)
+    [before] = released.json("ingest", table, "--model", "theirs")["scores"]
+    assert before["score"] == pytest.approx(23 / 24)
+
+    reason = ["--reason", "off by one"]
+    assert (
+        "a number"
+        in released.run("erratum", first["id"], "--answer", "x", *reason, status=2).stderr
+    )
+    released.run("erratum", "0123", "--withdraw", *reason, status=2)
+    released.run("erratum", first["id"], *reason, status=2)
+    released.json("erratum", first["id"], "--answer", mended, *reason)
+    assert score_of(released, "theirs")["stale"]
+    assert next(r for r in exported(released) if r["id"] == first["id"])["answer"] == mended
+
+    monkeypatch.setattr(SimulatedModel, "answer", None)
+    changes = {change["model"]: change for change in released.json("regrade")["regraded"]}
+    assert (len(changes), changes["theirs"]["after"]) == (5, 1)
+    assert not score_of(released, "theirs")["stale"]
+    old, new = (e for e in released.events("score") if e["data"]["model"] == "theirs")
+    assert (old["data"]["score"], new["data"]["supersedes"]) == (before["score"], old["seq"])
+    assert released.json("regrade")["regraded"] == []
+
+    for module in (records, scoring, summary):
+        monkeypatch.setattr(module, "GRADER_VERSION", 99)
+    monkeypatch.setattr(records, "grade", lambda *_: "wrong")
+    assert "older grader" in released.run("status").stdout
+    assert {change["after"] for change in released.json("regrade")["regraded"]} == {0}
+    assert released.json("audit", "verify")["ok"]
+
+
+def test_a_mended_template_gives_the_keys_and_a_withdrawn_item_retires(released):
+    old = released.release("2027Q1")
+    mend = ["erratum", "--template", "sum-0", "--from-template", "--reason", "wrong rule"]
+    assert "the key already" in released.run(*mend, status=2).stderr
+    released.write_suite([number_template("sum-0", text="{{ a }}?"), *small_suite()[1:]])
+    assert "no longer gives the question" in released.run(*mend, status=2).stderr
+    released.write_suite([number_template("sum-0", answer="a + 3"), *small_suite()[1:]])
+    assert len(released.json(*mend)["ids"]) == 6
+    gone = next(item for item in old.items if item.template == "pick-3")
+    released.json("erratum", gone.id, "--withdraw", "--reason", "two right options")
+
+    rows = exported(released)
+    assert gone.id not in {row["id"] for row in rows}
+    assert {int(r["answer"]) - r["values"]["a"] for r in rows if r["template"] == "sum-0"} == {3}
+    assert released.json("refresh", "--quarter", "2027Q2")["unmended"] == ["pick-3"]
+    retired = {
+        e["template"]: e["reason"] for e in released.events("release")[-1]["data"]["retired"]
+    }
+    assert (retired["sum-0"], retired["pick-3"], len(retired)) == ("edited", "withdrawn", 6)
+
+
+def test_ingest_counts_duplicates_once_and_names_what_it_does_not_know(released, tmp_path):
+    rows = [{"id": row["id"], "correct": 1} for row in exported(released, "--form", "B")]
+    extra = [rows[0], rows[1] | {"correct": 0}, {"id": "f" * 16, "correct": 1}]
+    few = write_table(tmp_path / "few.csv", [*rows[:10], *extra])
+    assert "--model" in released.run("ingest", few, status=2).stderr
+    assert "itself" in released.run("ingest", few, "--model", "simulated-good", status=2).stderr
+    result = released.json("ingest", few, "--model", "theirs")
+    counts = [result[key] for key in ("read", "added", "duplicates", "conflicts", "unknown")]
+    assert counts == [13, 10, 1, 1, 1]
+    assert result["scores"][0]["withheld"]
+
+    everything = write_table(tmp_path / "all.csv", rows)
+    [score] = released.json("ingest", everything, "--model", "theirs")["scores"]
+    assert (score["score"], score["forms"]) == (1, ["B"])
+    before = released.snapshot()
+    assert released.json("ingest", everything, "--model", "theirs")["duplicates"] == 24
+    assert released.snapshot() == before
+    released.run("ingest", write_table(tmp_path / "none.csv", extra[2:]), "--model", "x", status=2)
+
+
+def test_a_panel_that_cannot_be_called_still_gates_a_refresh(released, tmp_path):
+    released.set(
+        panel=["one", "two"], models={name: {"backend": "external"} for name in ("one", "two")}
+    )
+    held = released.run("refresh", "--quarter", "2027Q2", status=1)
+    assert "evalrefresh export 2027Q2 --candidate" in held.stdout
+    rows = exported(released, "--candidate", release="2027Q2")
+    assert len(rows) == 120 + 24 + 30
+    results = [
+        {"model": model, "id": row["id"], "correct": int(row["template"][-1] in easy)}
+        for model, easy in {"one": "012", "two": "012345"}.items()
+        for row in rows
+    ]
+    assert released.json("ingest", write_table(tmp_path / "panel.csv", results))["candidate"]
+    done = released.json("refresh", "--quarter", "2027Q2")
+    assert (done["status"], done["equivalence"]["drift"]["change"]) == ("published", 0)
+    assert [score["score"] for score in done["scores"]] == pytest.approx([11 / 24, 18 / 24])

@@ -1,0 +1,99 @@
+"""Corpora in a workspace: what is found is replaced, retired and measured."""
+
+import json
+
+import pytest
+
+from .support import number_template, read_rows
+
+STORIES = {
+    "bakery": "A baker by the harbour fills {{ a }} trays before sunrise, and her nephew brings "
+    "two more from the cellar. How many trays go into the oven altogether?",
+    "orchard": "During the autumn harvest a gardener picks {{ a }} baskets of quinces, then finds "
+    "another two behind the shed. How many baskets does he carry home?",
+    "library": "The night librarian shelves {{ a }} atlases in the map room while a pupil returns "
+    "a further two. How many atlases are on the shelves by morning?",
+    "ferry": "Aboard the island ferry stand {{ a }} bicycles, and at the north pier two others "
+    "are wheeled on deck. How many bicycles make the crossing?",
+}
+
+
+@pytest.fixture
+def scratch(starter):
+    starter.use_small_suite()
+    stories = [number_template(name, name, text=text) for name, text in STORIES.items()]
+    stories[-1] |= {"skill": "bakery", "reserve": True}
+    starter.write_suite([*stories, *(number_template(f"sum-{n}") for n in range(13))])
+    return starter
+
+
+def write_corpus(scratch, texts):
+    path = scratch.root.parent / "corpus.jsonl"
+    path.write_text("".join(json.dumps({"text": f"Seen online. {text}"}) + "\n" for text in texts))
+    scratch.set(scan={"corpora": {"web": {"paths": "../corpus.jsonl"}}, "workers": 1})
+    return path
+
+
+def of(release, template):
+    return [item for item in release.everything if item.template == template]
+
+
+def test_a_leaked_item_retires_first_and_a_public_original_retires_nothing(scratch):
+    scratch.json("refresh", "--quarter", "2027Q1")
+    old = scratch.release("2027Q1")
+    leaked, original = of(old, "bakery")[0], of(old, "orchard")[-1]
+    path = write_corpus(scratch, [leaked.problem.question, original.problem.question])
+    scratch.set(rotation={"share": 0})
+    with path.open("a") as file:
+        file.write('{"text": "cut o')
+    assert (
+        "could not be read in full"
+        in scratch.run("refresh", "--quarter", "2027Q2", status=3).stderr
+    )
+
+    write_corpus(scratch, [leaked.problem.question, original.problem.question])
+    result = scratch.json("refresh", "--quarter", "2027Q2")
+    data = scratch.events("release")[-1]["data"]
+    assert [(e["template"], e["reason"]) for e in data["retired"]] == [("bakery", "leaked")]
+    assert [(e["template"], e["replaces"]) for e in data["added"]] == [("ferry", "bakery")]
+    found = result["overlap"]["corpora"]["web"]
+    assert (found["leaked"], found["originals"]) == ([], ["orchard"])
+
+    client = scratch.mlflow()
+    [experiment] = client.search_experiments(filter_string="name = 'evalrefresh'")
+    runs = {run.info.run_name: run for run in client.search_runs([experiment.experiment_id])}
+    rates = [runs[name].data.metrics["leaked_rate"] for name in ("2027Q1", "2027Q2")]
+    assert rates == [1 / 80, 0]
+    earlier = scratch.json("contamination", "--release", "2027Q1")["models"]["simulated-good"]
+    assert earlier["overlap"]["items"]["warnings"]
+
+
+def test_a_candidate_that_a_corpus_has_is_replaced_before_release(scratch):
+    write_corpus(scratch, [STORIES["bakery"].replace("{{ a }}", str(n)) for n in range(1, 501)])
+    result = scratch.json("refresh", "--quarter", "2027Q1")
+    assert (result["redrawn"], result["overlap"]["leaked"]) == ({"bakery": "leaked"}, 0)
+    release = scratch.release("2027Q1")
+    assert (len(of(release, "bakery")), len(of(release, "ferry"))) == (0, 6)
+    assert (result["added"], result["kept"]) == (80, 0)
+
+
+def test_a_scan_by_hand_names_the_export_that_leaked(scratch, tmp_path):
+    scratch.json("refresh", "--quarter", "2027Q1")
+    for form in "AB":
+        scratch.json("export", "2027Q1", "--form", form, "--out", tmp_path / f"{form}.jsonl")
+    [one], [two] = ({row["canary"] for row in read_rows(tmp_path / f"{f}.jsonl")} for f in "AB")
+    assert one != two
+    assert not any(
+        one.encode() in content
+        for content in scratch.snapshot().values()
+        if isinstance(content, bytes)
+    )
+    out = tmp_path / "matches.jsonl"
+    found = scratch.json(
+        "scan", "--release", "2027Q1", "--corpus", tmp_path / "B.jsonl", "--out", out
+    )
+    assert found["exports"] == [scratch.events("export")[-1]["seq"]]
+    form_b = {item.id for item in scratch.release("2027Q1").items if item.form == "B"}
+    assert len(found["leaked"]) >= 3 and set(found["leaked"]) <= form_b
+    retiring = scratch.json("refresh", "--quarter", "2027Q2", "--dry-run")["retiring"]
+    assert retiring["orchard"] == "leaked"

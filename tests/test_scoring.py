@@ -1,0 +1,183 @@
+"""Scoring a model behind an endpoint: outcomes, resuming, samples, the judge and exposure."""
+
+import json
+
+import pytest
+
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.params import ExposureParams, Params
+from evalrefresh.models import Destination
+from evalrefresh.steps.exposure import clearance
+
+from .endpoint import Endpoint, Raw, Say
+from .support import small_suite, solve
+
+ACME = {"providers": {"acme": {"forms": ["a"]}}}
+NO_PROBES = {"probe_items": 0, "membership_items": 0}
+
+
+@pytest.fixture
+def endpoint():
+    with Endpoint(lambda request: solve(request.text)) as endpoint:
+        yield endpoint
+
+
+def hosted(endpoint, **more):
+    model = {"backend": "openai", "base_url": endpoint.url, "model": "m", "retries": 0}
+    return model | {"provider": "acme"} | more
+
+
+@pytest.fixture
+def scratch(released, endpoint):
+    released.add_models(hosted=hosted(endpoint))
+    released.set(exposure=ACME, contamination=NO_PROBES)
+    return released
+
+
+def questions(release, *forms):
+    return {item.problem.question.strip() for item in release.everything if item.form in forms}
+
+
+def test_a_provider_gets_its_form_alone_after_the_ledger_says_so(scratch, endpoint):
+    scratch.set(contamination={})
+    before = scratch.snapshot()
+    [foreseen] = scratch.json("score", "hosted", "--dry-run")["calls"]
+    assert (foreseen["to"], foreseen["forms"]) == ("acme", ["A"])
+    assert "acme" in scratch.run("refresh", "--quarter", "2027Q2", "--dry-run").stdout
+    assert not endpoint.requests
+    assert scratch.snapshot() == before
+
+    def reply(request):
+        last = max((scratch.root / "evalsets" / "ledger").glob("*.json"))
+        recorded.append(json.loads(last.read_text())["type"])
+        return solve(request.text)
+
+    recorded, endpoint.reply = [], reply
+    result = scratch.json("score", "hosted")
+    assert (result["score"], result["forms"], result["gap"]) == (1, ["A"], None)
+    assert recorded == ["exposure"] * foreseen["calls"]
+    release, sent = scratch.release("2027Q1"), "\n".join(r.text for r in endpoint.requests)
+    assert all(question in sent for question in questions(release, "A"))
+    assert not any(question in sent for question in questions(release, *"BCDE", "original"))
+
+    seen = scratch.json("exposure")
+    [acme] = seen["recipients"]
+    assert (acme["to"], acme["forms"], acme["through"]) == ("acme", {"A": 24}, ["hosted"])
+    assert (seen["kept_back"], seen["kept_back_exposed"]) == ("E", 0)
+    scratch.json("export", "2027Q1", "--out", "../all.jsonl")
+    assert "but 24 items of it left" in scratch.run("exposure").stdout
+
+
+def test_a_provider_that_is_not_allowed_gets_nothing(scratch, endpoint):
+    scratch.set(exposure={})
+    assert '"acme", which params.yaml does not' in scratch.run("score", "hosted", status=2).stderr
+    scratch.set(exposure=ACME, panel=["simulated-good", "hosted"])
+    assert "remote_panel" in scratch.run("refresh", "--quarter", "2027Q2", status=2).stderr
+    assert not endpoint.requests
+
+
+@pytest.mark.parametrize(
+    ("destination", "expected"),
+    [
+        (Destination(), "ABC original"),
+        (Destination("gpu.lab"), "ABC original"),
+        (Destination(provider="local"), "ABC original"),
+        (Destination("api.acme.test"), "B original"),
+        (Destination("gpu.lab", "acme"), "B original"),
+        (Destination("api.acme.test", "local"), "Make them agree"),
+        (Destination("other.test", "acme"), "does not allow"),
+        (Destination("api.acme.test.evil.test"), "does not allow"),
+    ],
+)
+def test_who_is_cleared_for_which_forms(destination, expected):
+    # C is the last form of this older release, so it is the one kept back.
+    acme = {"hosts": "API.acme.test", "forms": ["B", "C", "Original"]}
+    params = ExposureParams(providers={"acme": acme}, own_hosts=["gpu.lab"])
+    try:
+        *forms, original = clearance("m", destination, params).forms("ABC")
+    except InputError as error:
+        assert expected in str(error)
+    else:
+        assert f"{''.join(forms)} {original}" == expected
+
+
+def test_the_kept_back_form_cannot_be_given_away():
+    with pytest.raises(ValueError, match="form E, which is kept back"):
+        Params(
+            panel=["m"],
+            models={"m": {"backend": "simulated"}},
+            exposure={"providers": {"acme": {"forms": ["A", "E"]}}},
+        )
+
+
+def test_failed_calls_are_no_wrong_answers_and_are_not_paid_for_twice(scratch, endpoint):
+    faults = {"sum-0,": Raw(500), "sum-1,": Say(None), "sum-2,": Say("No.", "content_filter")}
+    faults["sum-3,"] = Say("First I take", "length")
+
+    def reply(request):
+        return next((v for k, v in faults.items() if k in request.text), None) or solve(
+            request.text
+        )
+
+    endpoint.reply = reply
+    result = scratch.json("score", "hosted", status=3)
+    assert (result["withheld"], result["score"]) == (True, None)
+    assert result["outcomes"] == {"answered": 20, "truncated": 1, "refused": 1, "failed": 2}
+    assert "hosted" not in (scratch.root / "results" / "metrics.json").read_text()
+
+    scratch.set(scoring={"max_failure_rate": 0.1})
+    assert scratch.json("score", "hosted")["score"] == pytest.approx(20 / 22)
+    faults.clear()
+    assert scratch.json("score", "hosted")["score"] == pytest.approx(22 / 24)
+    scratch.json("score", "hosted")
+    assert len(endpoint.requests) == 24 + 2 + 2
+
+
+def test_a_cap_stops_one_model_and_the_next_run_carries_on(scratch, endpoint):
+    scratch.add_models(hosted=hosted(endpoint, max_calls=15), later={"backend": "simulated"})
+    assert "max_calls" in scratch.run("refresh", "--quarter", "2027Q1", status=3).stderr
+    assert len(endpoint.requests) == 15
+    assert scratch.events("score")[-1]["data"]["model"] == "later"
+    assert scratch.json("score", "hosted")["score"] == 1
+    assert len({request.text for request in endpoint.requests}) == len(endpoint.requests) == 24
+
+    scratch.add_models(hosted=hosted(endpoint, top_p=0.5))
+    scratch.json("score", "hosted")
+    assert len(endpoint.requests) == 48
+
+
+def test_more_samples_cost_only_the_new_ones_and_give_pass_at_k(scratch, endpoint):
+    def right_once(request):
+        again = sum(earlier.text == request.text for earlier in endpoint.requests) > 1
+        return "I cannot say." if again else solve(request.text)
+
+    endpoint.reply = right_once
+    scratch.json("score", "hosted")
+    scratch.add_models(hosted=hosted(endpoint, samples=4))
+    result = scratch.json("score", "hosted")
+    assert len(endpoint.requests) == 4 * 24
+    passes = {k: estimate["value"] for k, estimate in result["pass_at"].items()}
+    assert passes == pytest.approx({"1": 0.25, "2": 0.5, "4": 1})
+
+
+def test_a_judge_grades_open_answers_once_and_is_recorded(small, endpoint):
+    essay = {
+        "id": "essay",
+        "kind": "text",
+        "text": "Why is {{ n }} even?",
+        "slots": {"n": {"from": 2, "to": 200, "step": 2}},
+        "answer": "2 divides it",
+        "rubric": "Says that 2 divides {{ n }}.",
+    }
+    small.write_suite([*small_suite(), essay])
+    small.use_models(only={"ability": 0})
+    assert "needs a judge" in small.run("refresh", "--quarter", "2027Q1", status=2).stderr
+    endpoint.reply = lambda request: "[[correct]]"
+    small.set(scoring={"judge": hosted(endpoint, provider="local", model="wise")})
+    small.json("refresh", "--quarter", "2027Q1")
+    assert small.events("score")[-1]["data"]["judge"]["settings"]["model"] == "wise"
+    assert len(endpoint.requests) == 6
+    small.json("erratum", "--template", "sum-0", "--withdraw", "--reason", "unclear")
+    [regraded] = small.json("regrade")["regraded"]
+    assert not regraded["unjudged"]
+    assert len(endpoint.requests) == 6
