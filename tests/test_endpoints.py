@@ -301,6 +301,8 @@ def test_settings_hold_what_decides_a_reply_and_nothing_else(endpoint):
     for key, value in deciding.items():
         assert model_at(endpoint, **{key: value}).settings == usual | {key: value}
     assert usual["base_url"] == endpoint.url
+    pasted = endpoint.url.replace("http", "HTTP") + "/chat/completions/"
+    assert model_from(backend="openai", model="big", base_url=pasted).settings == usual
     assert model_at(endpoint, max_tokens=5).estimate(asks(3)).reply_tokens == 15
     assert not endpoint.requests
 

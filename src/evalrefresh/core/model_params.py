@@ -7,7 +7,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from evalrefresh.core.section import Section, Share, in_any_case
 from evalrefresh.core.yamlfile import Plain
@@ -17,6 +17,7 @@ Name = Annotated[str, Field(min_length=1)]
 Temperature = Annotated[float, Field(ge=0, le=2)]
 OURS = "local"
 """As a `provider`: nothing that the model is shown leaves our own machines."""
+Provider = Annotated[Name, AfterValidator(lambda name: OURS if name.lower() == OURS else name)]
 
 
 class Sampled(Section):
@@ -59,7 +60,7 @@ class Limits(Section):
 
 class CalledParams(Sampled, Limits):
     revision: str | None = None
-    provider: Name | None = None
+    provider: Provider | None = None
     max_tokens: Count = 4096
 
 
@@ -74,7 +75,7 @@ class EndpointParams(CalledParams):
     system: str | None = None
     temperature: Temperature | None = None
     top_p: Share | None = None
-    reasoning_effort: Name | None = None
+    reasoning_effort: Annotated[Name, AfterValidator(str.lower)] | None = None
     extra_body: dict[str, Any] = {}
 
     @property
@@ -102,7 +103,8 @@ class EndpointParams(CalledParams):
                 'should be like "http://localhost:8000/v1", with no user, password or query. '
                 'A key goes in the variable that "api_key_env" names'
             )
-        return found[1].lower() + (found[2] or "").rstrip("/")
+        # Providers' examples show the whole address of a call.
+        return found[1].lower() + re.sub(r"(/chat/completions|/messages)?/*$", "", found[2] or "")
 
     @field_validator("api_key_env")
     @classmethod
@@ -153,7 +155,7 @@ class AnthropicParams(EndpointParams):
 class ApplicationParams(CalledParams):
     """A team's own program. It has to name its `provider`: we cannot see where it sends items."""
 
-    provider: Name
+    provider: Provider
     concurrency: Annotated[int, Field(ge=1, le=512)] = 1
 
 

@@ -250,4 +250,5 @@ class _Run:
 
     async def _sleep(self, seconds: float) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._halt.wait(), min(seconds, LONGEST_WAIT))
+            async with asyncio.timeout(min(seconds, LONGEST_WAIT)):
+                await self._halt.wait()
