@@ -13,6 +13,7 @@ from evalrefresh.importing.layout import Layout
 from evalrefresh.importing.names import plain
 from evalrefresh.importing.results.types import ITEM_ID, Result, Results
 from evalrefresh.importing.rows import BadRow, Numeral, Row, Table, is_empty, text_of
+from evalrefresh.importing.tables import TRUTHS
 
 _NAMES = {
     "item": ("item", "itemid", "id"),
@@ -28,10 +29,10 @@ _NAMES = {
 }
 """By role, the likeliest first. Not `answer`: in an export with replies added, that is the key."""
 _LAYOUT = Layout(columns={name: name for names in _NAMES.values() for name in names})
-_VERDICTS = dict.fromkeys(["true", "yes", "y", "c", "correct", "pass"], True) | dict.fromkeys(
-    ["false", "no", "n", "i", "incorrect", "wrong", "no_answer", "fail"], False
-)
-_BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+_VERDICTS = {word: bool(truth) for word, truth in TRUTHS.items() if word != "failed"}
+_VERDICTS |= {"c": True, "i": False}
+"""`failed` may be said of the call, which is no wrong answer, so it is refused."""
+_BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "<na>")
 """As R, pandas and spreadsheets write a missing value. In a reply they are text."""
 _ROWS_ABOVE = 50
 
