@@ -110,7 +110,7 @@ def format_leakage(probes: Sequence[Probe], right: Mapping[str, float]) -> dict[
     """
     pairs: dict[str, list[tuple[float, float, float]]] = {}
     for probe in probes:
-        if probe.against in right and probe.item.id in right:
+        if probe.against and probe.against in right and probe.item.id in right:
             chance = 1 / len(probe.item.problem.choices)
             pair = (right[probe.item.id], right[probe.against], chance)
             pairs.setdefault(probe.kind, []).append(pair)

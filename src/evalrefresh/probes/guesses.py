@@ -8,10 +8,11 @@ from evalrefresh.core.types import Problem
 Guess = Callable[[Problem], Sequence[float]]
 
 _WORD = re.compile(r"\w+")
-_PLAIN = re.compile(
-    r"an?|the|of|to|in|on|at|by|for|from|with|as|and|or|is|are|was|were|be|it|its|that|this|do"
-    r"|does|did|has|have|what|which|who|how|you|they|if"
-)
+_PLAIN = {
+    *("a", "an", "the", "of", "to", "in", "on", "at", "by", "for", "from", "with", "as", "and"),
+    *("or", "is", "are", "was", "were", "be", "it", "its", "that", "this", "do", "does", "did"),
+    *("has", "have", "what", "which", "who", "how", "you", "they", "if"),
+}
 # A figure, a name within the sentence, or a phrase that narrows a claim down.
 _DETAIL = re.compile(
     r"\d+(?:[.,]\d+)*|(?<=[\w,] )[A-Z][a-z]+|\(|(?i:\b(?:specifically|exactly|precisely|namely"
@@ -34,7 +35,7 @@ _NONE = re.compile(rf"^\W*(?:none|neither){_OF_THEM}", re.IGNORECASE)
 
 
 def _words(text: str) -> set[str]:
-    return {word for word in _WORD.findall(text.casefold()) if not _PLAIN.fullmatch(word)}
+    return set(_WORD.findall(text.casefold())) - _PLAIN
 
 
 def _counting(pattern: re.Pattern[str], sign: int = 1) -> Guess:
