@@ -138,10 +138,10 @@ def repair(trials):
     print("| truth | passes at once | passes in the end | wrongly | the cheat passes | wrongly |")
     print("|---|---|---|---|---|---|")
     for name, draw, runs in (
-        ("Equal forms", equal(), trials),
-        ("Margin, one form off", exactly(ONE), trials),
-        ("Margin, 12 models, item noise of 2", exactly(ONE, models=12, noise=2), trials // 4),
-        ("Margin by broken items, 12 models", broken(models=12), trials // 10),
+        ("Equal forms", equal(), trials // 4),
+        ("Margin, one form off", exactly(ONE), trials // 2),
+        ("Margin, 12 models, item noise of 2", exactly(ONE, models=12, noise=2), trials // 20),
+        ("Margin by broken items, 12 models", broken(models=12), trials // 20),
     ):
         passed, at_once, sd = np.array([repaired(draw) for _ in range(runs)]).T
         cheat, cheat_sd = np.array([cheated(draw) for _ in range(runs)]).T
@@ -167,7 +167,9 @@ def causes(trials):
             odd[:, :10, 2] -= 4 * np.sign(level)
             flags = np.array([one.template for one in uneven_templates(answers(expit(odd)))])
             false = (flags >= 10).sum() / max(len(flags), 1)
-            found.append(((flags < 10).sum() / 10, false, bool(uneven_templates(answers(expit(even))))))
+            found.append(
+                ((flags < 10).sum() / 10, false, bool(uneven_templates(answers(expit(even)))))
+            )
         row(name, *np.mean(found, axis=0))
 
     print("| slot values | found | any false finding |\n|---|---|---|")

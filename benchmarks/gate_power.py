@@ -14,9 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from evalrefresh.stats import Scores, compare_forms, compare_releases
-from evalrefresh.steps import gating
-from evalrefresh.steps.attempts import Examinee
+from evalrefresh.stats import Scores, compare_forms, compare_releases, round_alpha
+from evalrefresh.steps.attempts import Examinees
 from evalrefresh.steps.workspace import Workspace
 
 TRIALS = 4000
@@ -41,37 +40,37 @@ def show(name: str, verdicts: list[str]) -> None:
 def main(workspace: Workspace) -> None:
     gate, panel = workspace.params.gate, workspace.params.panel
     *_, previous, release = map(workspace.open_release, workspace.ledger.of_type("release"))
-    forms, items, old = (
-        len(release.forms),
-        gating.varying(release),
-        gating.outgoing(previous, release),
-    )
-    now, before = {}, {}
+    forms, items, old = len(release.forms), release.varying, workspace.outgoing(release)
+    alpha, now, before = round_alpha(0, gate.repair_rounds), {}, {}
     for name in panel:
-        model = Examinee(workspace, name)
-        model.attempt(release.name, [*items, *old])
-        now[name], before[name] = model.scores(items, forms), model.scores(old, forms)
+        record = Examinees(workspace)[name].record
+        for one in (previous, release):
+            record.recall(one.name)
+        now[name], before[name] = record.scores(items, forms), record.scores(old, forms)
     scores = np.mean(list(now.values()), axis=0)
     print(f"{len(scores)} templates, {forms} forms, {TRIALS} trials each")
 
     def trials(cells: Scores, points: Scores) -> list[str]:
         drawn = (made_harder(redealt(cells), points, cells.mean()) for _ in range(TRIALS))
-        return [compare_forms(one, max_sd=gate.max_sd).verdict for one in drawn]
+        return [compare_forms(one, max_sd=gate.max_sd, alpha=alpha).verdict for one in drawn]
 
     equal, ramp = np.zeros(forms), np.arange(forms)
     show("equal forms, whole panel", trials(scores, equal))
     for names in combinations(panel, len(panel) - 1):
         fewer = np.mean([now[name] for name in names], axis=0)
         show(f"equal forms, only {' and '.join(names)}", trials(fewer, equal))
-    show("true SD at max_sd", trials(scores, ramp * gate.max_sd / ramp.std(ddof=1)))
+    for name, shape in (("evenly spread", ramp), ("one form off", ramp == 0)):
+        show(f"true SD at max_sd, {name}", trials(scores, shape * gate.max_sd / shape.std(ddof=1)))
     show("one form 20 points harder", trials(scores, 0.2 * (ramp == 0)))
 
-    replaced = gating.replaced_templates(previous, release)
+    replaced = {item.template for item in old}
     renewed = np.array([item.template in replaced for item in items[::forms]])
     both = np.hstack([np.mean(list(before.values()), axis=0), scores[renewed]])
     halves = (np.hsplit(redealt(both), 2) for _ in range(TRIALS))
     kept = int((~renewed).sum())
-    drifts = (compare_releases(*two, kept=kept, max_drift=gate.max_drift) for two in halves)
+    drifts = (
+        compare_releases(*two, kept=kept, max_drift=gate.max_drift, alpha=alpha) for two in halves
+    )
     show("equal releases, drift", [drift.verdict for drift in drifts])
 
 

@@ -88,6 +88,7 @@ if __name__ == "__main__":
     law = ALL[MATRIX["category"].isin(["law", "engineering"])]
     weakest = np.argsort(RIGHT.mean(axis=1))[:10]
     print("| setting | raw error | linked error | bias | width | covered |\n" + "|---" * 6 + "|")
+    show("All replaced, from the hardest 60%", replaced(ALL, ALL[np.quantile(EASE, 0.6) >= EASE]))
     show("All replaced, from the harder half", replaced(ALL, hard))
     show("All replaced, harder ones likelier", replaced(ALL, ALL, np.exp(-4 * EASE)))
     show("The easier half replaced by the harder", replaced(easy, hard))
@@ -98,4 +99,8 @@ if __name__ == "__main__":
     show("The same panel, 40 kept items leak", rotated(2, hard, spoil=leak))
     show("The whole panel changes, 40 leak", rotated(2, hard, lambda o, n: o[5 * n :][:5], leak))
     show("One panel model improves", rotated(2, hard, spoil=improve))
-    show("12 releases, a new panel model in each", rotated(12, hard, lambda o, n: o[n:][:5]), TRIALS // 4)
+    show(
+        "12 releases, a new panel model in each",
+        rotated(12, hard, lambda o, n: o[n:][:5]),
+        TRIALS // 4,
+    )

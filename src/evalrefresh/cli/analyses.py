@@ -253,7 +253,7 @@ def _show_degradation(result: Result) -> str:
         for name, one in models.items()
     ]
     lines = [
-        f"{result['contaminated']} of {counted(result['items'], 'item')} contaminated. Scores in %:",
+        f"{result['contaminated']} of {counted(result['items'], 'item')} contaminated. Scores, %:",
         table([["model", "all", "clean", "contaminated", "degradation"], *rows]),
         *_notes({name: one["warnings"] for name, one in models.items()}),
     ]

@@ -134,8 +134,9 @@ def _delimited(data: bytes, wanted: _Wanted) -> Loaded:
     except pa.ArrowInvalid:
         where = f" row {at + faults[0].number}" if faults else ""
         raise InputError(
-            f"{wanted.source}{where}: the cells do not fit the header's {len(names)} columns. Close "
-            "any open quote, quote a cell that holds the separator, and remove notes below the table."
+            f"{wanted.source}{where}: the cells do not fit the header's {len(names)} columns. "
+            "Close any open quote, put quotes around a cell that holds the separator, and remove "
+            "any note below the table."
         ) from None
     rows = np.setdiff1d(np.arange(1, len(table) + len(blank) + 1), blank, assume_unique=True)
     return Loaded(wanted.source, dict(zip(places, table[1:].columns, strict=True)), at + rows[1:])
@@ -187,11 +188,12 @@ def _records(records: Iterable[tuple[int, Any]], wanted: _Wanted) -> Loaded:
             value = record[key]
             column.append(texts.get(value) or texts.setdefault(value, _spelled(value)))
         numbers.append(number)
-    if numbers:
-        wanted.places(list(columns))
+    if not numbers:
+        columns = {name: [] for name in wanted.required}
+    wanted.places(list(columns))
     arrays = {
         role: pa.array(column + [""] * (len(numbers) - len(column)), pa.string())
-        for role, column in ({name: [] for name in wanted.required} | columns).items()
+        for role, column in columns.items()
     }
     return Loaded(wanted.source, arrays, np.array(numbers, dtype=np.int64))
 

@@ -1,6 +1,9 @@
 """Kept items, and which of them are no longer as hard as they were."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from evalrefresh.stats.cells import Codes, Mask, Scores, group, means, sums
@@ -57,14 +60,14 @@ class Anchors:
         repeatable = means(self.model[hard], ~changed[hard], models) >= _REPEATABLE
         repeatable &= sums(self.model[hard], self.was[hard] < 1, models) >= MIN_ANCHORS
         moved: Mask = sums(self.item, changed & repeatable[self.model], size) > 0
-        weight = np.ones(size) if repeatable.sum() < 2 else 1.0 - moved
+        weight: Scores = np.where(moved & (repeatable.sum() > 1), 0.0, 1.0)
         counts = np.rint([*tried, *right]).astype(np.intp)[:, weight > 0]
         if counts.shape[1] >= MIN_ANCHORS and counts[:2].sum(axis=0).max() > 3:
             weight[weight > 0] = _mixture(counts)
         return weight
 
 
-def _places(labels: np.ndarray, shared: Codes) -> Codes:
+def _places(labels: NDArray[Any], shared: Codes) -> Codes:
     places = np.full(len(labels), -1)
     places[shared] = np.arange(len(shared))
     return places

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from evalrefresh.stats.anchors import MIN_ANCHORS, Anchors
-from evalrefresh.stats.cells import Scores, ratio, sums
+from evalrefresh.stats.cells import Mask, Scores, ratio, sums
 from evalrefresh.stats.sittings import logit, logit_variance
 
-_MISFIT = 0.1
+_MISFIT = 0.12
 """The SD in logits of a model's own liking for wholly new items, before any is seen."""
 _TILT = 0.2
 """The SD of the slope around the Rasch model's, for wholly new items."""
@@ -113,7 +113,7 @@ def _through_models(
     return Bridge(line, through, names), int(usable.sum())
 
 
-def _changes(anchors: Anchors, usable: np.ndarray, prior: float) -> tuple[Scores, Scores, Any]:
+def _changes(anchors: Anchors, usable: Mask, prior: float) -> tuple[Scores, Scores, Mask]:
     """Each model's change on the steady items, that figure's variance, and whether it is sure.
 
     Few items measure a change badly, so it is shrunk towards none, as far as the items allow.

@@ -15,6 +15,7 @@ from evalrefresh.stats.sittings import Marks, Sitting, logit, logit_variance, sh
 
 _KEPT = 0.5
 """The share of a model's items that must be kept for them alone to measure its change."""
+_UNLINKED = "The releases are not linked, so the items' part cannot be told from the rest."
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,9 @@ def split_change(
             for part in (items, grader, model)
         ),
         estimates(noise, np.minimum(-reach, noise), np.maximum(reach, noise)),
+        [None if line else _UNLINKED] * size,
     )
-    note = None if line else "The releases are not linked, so items cannot be told from the rest."
-    splits = (Split(*row, note) for row in zip(*columns, strict=True))
+    splits = (Split(*row) for row in zip(*columns, strict=True))
     return dict(zip(anchors.names.tolist(), splits, strict=True))
 
 

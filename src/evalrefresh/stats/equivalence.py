@@ -102,7 +102,7 @@ def _least_upper(layout: Layout) -> float:
 def _bound(layout: Layout, share: float) -> float:
     """The true SD at which `share` of all draws would show no more spread than was observed."""
     observed, noise = layout.observed, layout.noise**0.5
-    if noise <= observed / 1000 + 1e-9:  # No noise to speak of, and beyond scipy's series.
+    if noise < 1e-9:
         return observed
     if _below(layout, 0) <= share:
         return 0.0
@@ -126,7 +126,12 @@ def _below(layout: Layout, sd: float) -> float:
     scale = layout.noise + extra * min(max(sd / max(layout.observed, 1e-9), 1), 3)
     freedom = between * layout.noise / scale, (templates - 1) * between * layout.noise / scale
     seen = layout.observed**2 / layout.noise
-    return float(special.ncfdtr(*freedom, between * sd**2 / scale, seen))
+    shift = between * sd**2 / scale
+    if shift < 1000 and np.isfinite(exact := special.ncfdtr(*freedom, shift, seen)):
+        return float(exact)
+    # Far out, scipy's series is slow or gives NaN, and Patnaik's central F is as good.
+    mean = freedom[0] + shift
+    return float(special.fdtr(mean**2 / (mean + shift), freedom[1], seen * freedom[0] / mean))
 
 
 def _needed(layout: Layout, max_sd: float, alpha: float) -> tuple[int | None, int | None]:

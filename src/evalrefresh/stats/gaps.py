@@ -1,7 +1,7 @@
 """Whether a model does better on items that it may have seen than on their siblings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -25,6 +25,8 @@ from evalrefresh.stats.references import Gap, choose, gaps, room
 
 _TILT = 0.25
 """The test weighs a template by 1 / (its score + this). Memory shows most on hard templates."""
+_DIRECT = 0.1
+"""The share of the third scale's error rate that goes to its second test."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,13 @@ def leakage_gaps_of_rows(
 
     others = of_others(np.ones(len(gap)))
     theirs = np.array([ratio(of_others(values), others, np.nan) for values in (gap, *rooms)])
-    return _net(pairs, theirs, pool.sum() - pool, suspects, alpha)
+    missed = of_others(1 - pairs.doubted) > 1e-9
+    found = _net(pairs, theirs, missed, pool.sum() - pool, suspects, alpha)
+    if references and pool.sum() == 1:
+        # A sole reference has no other, so its own row is net of the models under test.
+        sole = pool.argmax()
+        found[sole] = replace(leakage_gaps_of_rows(cells, original)[sole], flagged=False)
+    return found
 
 
 def exposure_gaps(scores: Scores | Cells, exposed: Mask, *, alpha: float = 0.05) -> list[Gap]:
@@ -108,7 +116,20 @@ def exposure_gaps(scores: Scores | Cells, exposed: Mask, *, alpha: float = 0.05)
     helping = np.zeros(cells.shape[0], dtype=bool)
     helping[cells.model[clean & np.isin(cells.template, pairs.template)]] = True
     figures = np.vstack([doubted - rest, room(doubted, rest)])
-    return _net(pairs, figures, helping.sum() - helping, np.ones_like(helping), alpha)
+    # References that differ in ability disagree with themselves less often than their mean would.
+    apart = _ability_variance(cells.where(clean))[pairs.template]
+    figures[1] = np.maximum(figures[1] - 2 * apart, np.abs(figures[0]))
+    counts = helping.sum() - helping
+    return _net(pairs, figures, doubted < 1 - 1e-9, counts, np.ones_like(helping), alpha)
+
+
+def _ability_variance(cells: Cells) -> Scores:
+    """For each template, the variance of the models' true levels on it."""
+    block, first = group(cells.model, cells.template)
+    template, size, count = cells.template[first], cells.shape[1], sums(block)
+    noise = ratio(sums(block, centred(block, cells.score) ** 2), count * (count - 1))
+    seen = centred(template, means(block, cells.score)) ** 2
+    return means(template, seen - noise * (1 - 1 / sums(template)[template]), size)
 
 
 def _pairs(cells: Cells, doubted: Mask) -> _Pairs:
@@ -122,37 +143,54 @@ def _pairs(cells: Cells, doubted: Mask) -> _Pairs:
 
 
 def _net(
-    pairs: _Pairs, theirs: Scores, references: Scores, suspects: Mask, alpha: float
+    pairs: _Pairs, theirs: Scores, missed: Mask, references: Scores, suspects: Mask, alpha: float
 ) -> list[Gap]:
-    """`theirs` holds the references' gap for each row of `pairs`, then their room on each scale."""
+    """`theirs` holds the references' gap for each row of `pairs`, then their room on each scale.
+
+    `missed` is where one of them got a doubted item wrong.
+    """
     models, known = len(suspects), ~np.isnan(theirs[0])
     raw = paired_means(pairs.model, pairs.doubted - pairs.rest, models)[:2]
     model, theirs = pairs.model[known], theirs[:, known]
     own = np.vstack([pairs.doubted - pairs.rest, room(pairs.doubted, pairs.rest)])[:, known]
     count = sums(model, None, models)
-    usable = count * (count >= MIN_TEMPLATES)
 
-    def netted(weight: Scores) -> tuple[Scores, Scores]:
-        weight = weight / means(model, weight)[model]
-        totals = [[sums(model, weight * one, models) for one in side] for side in (own, theirs)]
-        net, error = np.empty((2, 3, models))
+    def mean(rows: Codes, values: Scores) -> tuple[Scores, Scores]:
+        size = sums(rows, None, models)
+        size *= size >= MIN_TEMPLATES
+        # One more template's worth of spread: near the ceiling, a rare miss may not have come.
+        spread = sums(rows, centred(rows, values) ** 2, models) + 1
+        return ratio(sums(rows, values, models), size, np.nan), ratio(spread**0.5, size - 1, np.nan)
+
+    def netted(weight: Scores) -> Scores:
+        figures, weight = [], weight / means(model, weight)[model]
+        mine, others = ([sums(model, weight * one) for one in side] for side in (own, theirs))
         for scale in (1, 2, 3):
-            usual = ratio(totals[1][0], totals[1][scale])[model]
-            lever = ratio(totals[0][scale], totals[1][scale], np.nan)[model]
+            usual = ratio(others[0], others[scale])[model]
+            lever = ratio(mine[scale], others[scale], np.nan)[model]
             excess = own[0] - usual * own[scale] - lever * (theirs[0] - usual * theirs[scale])
-            net[scale - 1] = ratio(sums(model, weight * excess, models), usable, np.nan)
-            # One more template's worth of spread: near the ceiling, a rare miss may not have come.
-            spread = sums(model, centred(model, weight * excess) ** 2, models) + 1
-            error[scale - 1] = ratio(np.sqrt(spread), usable - 1, np.nan)
-        return net, error
+            figures.append(mean(model, weight * excess))
+        return np.array(figures).swapaxes(0, 1)
 
-    tilted, error = netted(1 / (means(pairs.template, pairs.level) + _TILT)[pairs.template[known]])
+    net, error = netted(np.ones(len(model)))
+    tilted = netted(1 / (means(pairs.template, pairs.level) + _TILT)[pairs.template[known]])
+    p = special.stdtr(count - 1, -tilted[0] / tilted[1])
+
+    # Strong references say little about how many items are trivial, but one that they miss is not.
+    odds = np.maximum(ratio(sums(model, theirs[0]), sums(model, theirs[1])), 0)[model]
+    rows = model[missed[known]]
+    excess, doubt = mean(rows, (own[0] - odds * own[1])[missed[known]])
+    direct = special.stdtr(sums(rows, None, models) - 1, -excess / doubt) / _DIRECT
+    surer = direct < np.minimum(p[2] / (1 - _DIRECT), alpha)
+    p[2] = np.where(surer, direct, np.minimum(p[2] / (1 - _DIRECT), 1))
+    net[2, surer], error[2, surer] = net[0, surer], error[0, surer]
     return gaps(
-        *netted(np.ones(len(model))),
-        special.stdtr(count - 1, -tilted / error),
+        net,
+        error,
+        p,
         raw=raw,
-        templates=np.where(usable, count, sums(pairs.model, None, models)),
-        references=references * (usable > 0),
+        templates=np.where(count >= MIN_TEMPLATES, count, sums(pairs.model, None, models)),
+        references=references * (count >= MIN_TEMPLATES),
         suspects=suspects,
         alpha=alpha,
     )

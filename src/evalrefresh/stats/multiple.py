@@ -1,4 +1,4 @@
-"""Corrections for multiple tests. A NaN is a test that was not made: it stays, and is not counted."""
+"""Corrections for multiple tests. A NaN is a test that was not made, and is not counted."""
 
 import numpy as np
 from numpy.typing import ArrayLike

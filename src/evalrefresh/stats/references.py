@@ -92,8 +92,9 @@ def gaps(
         plain,
         templates.astype(int).tolist(),
         references.astype(int).tolist(),
+        map(_note, measured(value), plain),
     )
-    return [Gap(*row, _note(row[0], row[5])) for row in zip(*columns, strict=True)]
+    return [Gap(*row) for row in zip(*columns, strict=True)]
 
 
 def _note(gap: float | None, raw: Estimate | None) -> str | None:

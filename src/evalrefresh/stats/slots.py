@@ -13,6 +13,7 @@ from scipy import special
 from evalrefresh.stats.cells import (
     Cells,
     Codes,
+    Mask,
     Scores,
     centred,
     group,
@@ -109,39 +110,54 @@ def slot_effects_of_rows(
     if not values or not len(first):
         return []
     plain = [_contrasts(items, value, items.template) for value in values]
-    adjusted = _adjusted(plain)
-    # By slot and template, how sure its surest value is. The last column is for the pool.
-    surest = np.full((len(values), cells.shape[1] + 1), np.inf)
-    for row, one, p in zip(surest, plain, adjusted, strict=True):
-        np.minimum.at(row, one.template[p <= alpha], one.p[p <= alpha])
+    held, rivals = _held(items, values, plain, cells.shape[1], alpha)
+    # A value must also matter with the likeliest other cause held fixed, if it can be.
+    worst = [np.maximum(one.p, np.nan_to_num(two.p)) for one, two in zip(plain, held, strict=True)]
     found, names = [], list(slots)
-    for at in np.flatnonzero(np.isfinite(surest).any(axis=1)):
-        one, labels = plain[at], slots[names[at]][0]
-        rival = _rivals(surest, at)
-        beside = np.full(len(first), -1)
-        for other in np.unique(rival[rival >= 0]):
-            beside = np.where(rival[items.template] == other, values[other], beside)
-        held = _contrasts(items, values[at], group(items.template, beside + 1)[0])
-        # A value must also matter with the likeliest other cause held fixed, if it can be.
-        apart = ~np.isnan(held.p)
-        p = np.fmax(adjusted[at], held.p * ratio(adjusted[at], one.p * 1e200, 1e-200) * 1e200)
-        effect = np.where(apart, held.effect, one.effect)
-        reaches = (special.stdtrit(c.freedom, 0.975) * c.error for c in (held, one))
-        reach = np.where(apart, *reaches)
-        for row in _best(one, np.where(np.isnan(adjusted[at]), 1, p) <= alpha):
-            where = one.template[row]
+    for at, p in enumerate(_adjusted(plain, worst)):
+        for row in _best(plain[at], p <= alpha):
+            apart = not np.isnan(held[at].error[row])
+            one = held[at] if apart else plain[at]
+            where, effect = one.template[row], float(one.effect[row])
+            reach = float(special.stdtrit(one.freedom[row], 0.975) * one.error[row])
             found.append(
                 SlotEffect(
-                    templates[where] if where >= 0 else None,
-                    names[at],
-                    labels[one.value[row]],
-                    *np.clip(effect[row] + reach[row] * np.array([0, -1, 1]), -1, 1).tolist(),
+                    template=templates[where] if where >= 0 else None,
+                    slot=names[at],
+                    value=slots[names[at]][0][one.value[row]],
+                    effect=effect,
+                    low=max(effect - reach, -1.0),
+                    high=min(effect + reach, 1.0),
                     p=float(p[row]),
                     templates=int(one.templates[row]),
-                    confounded_with=None if apart[row] else names[rival[where]],
+                    confounded_with=None if apart else names[rivals[at][where]],
                 )
             )
     return sorted(found, key=lambda effect: effect.p)
+
+
+def _held(
+    items: _Items, values: list[Codes], plain: list[_Contrasts], templates: int, alpha: float
+) -> tuple[list[_Contrasts], dict[int, Codes]]:
+    """Each slot's contrasts with a rival held fixed, and for each template which slot that is.
+
+    The rival is the other slot that is surest to matter, there or in the pool, which comes last.
+    """
+    surest: dict[int, Scores] = {}
+    for at, p in enumerate(_adjusted(plain, [one.p for one in plain])):
+        if (sure := p <= alpha).any():
+            least = np.full(templates + 1, np.inf)
+            np.minimum.at(least, plain[at].template[sure], plain[at].p[sure])
+            surest[at] = np.minimum(least, least[-1])
+    held, rivals = list(plain), {}
+    for at in surest:
+        others = {-1: np.ones(templates + 1)} | {k: v for k, v in surest.items() if k != at}
+        rivals[at] = np.array(list(others))[np.argmin(list(others.values()), axis=0)]
+        beside, rival = np.full(len(items.template), -1), rivals[at][items.template]
+        for other in np.unique(rival[rival >= 0]):
+            beside = np.where(rival == other, values[other], beside)
+        held[at] = _contrasts(items, values[at], group(items.template, beside + 1)[0])
+    return held, rivals
 
 
 def _items(cells: Cells) -> tuple[_Items, Codes]:
@@ -195,31 +211,23 @@ def _contrasts(items: _Items, values: Codes, strata: Codes) -> _Contrasts:
     )
 
 
-def _adjusted(slots: list[_Contrasts]) -> list[Scores]:
+def _adjusted(slots: list[_Contrasts], p_values: list[Scores]) -> list[Scores]:
     """Half of alpha goes to the few pooled tests, so that the many others do not drown them."""
-    p = np.concatenate([one.p for one in slots])
+    p = np.concatenate(p_values)
     pooled = np.concatenate([one.template < 0 for one in slots])
     for family in (pooled, ~pooled):
         p[family] = np.minimum(2 * holm(p[family]), 1)
     return np.split(p, np.cumsum([len(one.value) for one in slots])[:-1])
 
 
-def _rivals(surest: Scores, slot: int) -> Codes:
-    """For each template the other slot that is surest to matter, there or in the pool, or -1."""
-    others = np.minimum(surest, surest[:, -1:])
-    others[slot] = np.inf
-    return np.where(np.isfinite(others).any(axis=0), others.argmin(axis=0), -1)
+def _best(one: _Contrasts, significant: Mask) -> Codes:
+    """Only the surest value of each template, since one that costs makes the rest seem to gain.
 
-
-def _best(one: _Contrasts, significant: np.ndarray) -> Codes:
-    """One value to a template, since one that costs makes the rest seem to gain.
-
-    Of two mirror images it is the harder. The pool keeps each harder value, and its surest.
+    Of two mirror images that is the harder. If the pool's surest is harder, all such are kept.
     """
     rows = np.flatnonzero(significant)
     sureness = np.round(np.abs(one.effect[rows]) / one.error[rows], 6)
     rows = rows[np.lexsort((one.effect[rows], -sureness))]
     surest = rows[group(one.template[rows])[1]]
     harder = rows[(one.template[rows] < 0) & (one.effect[rows] < 0)]
-    leads_harder = (one.effect[surest] < 0)[one.template[surest] < 0].all()
-    return np.union1d(surest, harder) if leads_harder else surest
+    return np.union1d(surest, harder) if np.isin(harder, surest).any() else surest

@@ -12,7 +12,7 @@ from evalrefresh.stats.estimates import Estimate, Z, estimates, measured, wilson
 from evalrefresh.stats.references import Gap, choose, gaps, room
 
 _SMALL, _LEAST = 30, 5
-"""Templates in a subset: fewer than the first get a warning, fewer than the second no net effect."""
+"""Templates in a subset: under the first it gets a warning, under the second no net effect."""
 _MIX = 0.1
 """The share of the clean items that would have to change skill to restore the set's mix."""
 

@@ -20,7 +20,7 @@ from evalrefresh.stats.cells import (
 from evalrefresh.stats.multiple import false_discovery
 
 _HITS = 20
-"""Shuffling stops once so many shuffles were as uneven as the data."""
+"""Shuffling stops once so many shuffles were as uneven as the data, or once a flag is safe."""
 _BUDGET = 60_000_000
 """How many results are shuffled in all, which bounds the time."""
 _BATCH = 2_000_000
@@ -57,7 +57,7 @@ def uneven_templates(scores: Scores | Cells, *, fdr: float = 0.05) -> list[Uneve
     items = cells.where(group(cells.template, cells.form)[1])
     order = np.lexsort((effects, items.template))
     flagged = np.flatnonzero(adjusted <= fdr)
-    flagged = flagged[np.argsort(adjusted[flagged], kind="stable")]
+    flagged = flagged[np.lexsort((-test.statistic[flagged], adjusted[flagged]))]
     names = test.names[flagged]
     hardest = order[np.searchsorted(items.template, names)]
     easiest = order[np.searchsorted(items.template, names, side="right") - 1]
@@ -103,17 +103,20 @@ class _Test:
         rough = np.asarray(special.chdtrc(freedom, self.statistic))
         shuffled = (rough <= 2 * fdr) & (self.evidence < _MANY)
         hits, draws = np.zeros(len(rough)), np.zeros(len(rough))
-        rng, budget, batch, going = np.random.default_rng(0), _BUDGET, 64, shuffled
+        rng, budget, batch, going = np.random.default_rng(0), _BUDGET, 128, shuffled
+        p = np.where(shuffled, 1, rough)
         while going.any() and draws.max() < 4 * len(rough) / fdr + 1000:
             rows = np.flatnonzero(going[self.template])
             if not (batch := min(batch, budget // len(rows))):
                 break
             hits[going] += self._hits(rows, going, batch, rng)
             draws[going] += batch
-            budget, batch, going = budget - batch * len(rows), 2 * batch, going & (hits < _HITS)
-        exact = (hits + 1) / (draws + 1)
-        beyond = (hits == 0) & (self.evidence >= _SOME)
-        return np.where(shuffled, np.where(beyond, np.minimum(exact, rough), exact), rough)
+            p[going] = (hits[going] + 1) / (draws[going] + 1)
+            going = going & (hits < _HITS) & (false_discovery(p) > fdr / 4)
+            budget, batch = budget - batch * len(rows), 2 * batch
+        # In a very large table the shuffles run out before they reach the level that is needed.
+        beyond = going & (hits == 0) & (self.evidence >= _SOME)
+        return np.where(beyond, np.minimum(p, rough), p)
 
     def _hits(self, rows: Codes, going: Mask, draws: int, rng: np.random.Generator) -> Scores:
         size = sums(self.block)[self.block[rows]].astype(np.intp)
