@@ -6,6 +6,7 @@ Every file, socket and process that the code aims at is one that the test itself
 import socket
 import subprocess
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -83,6 +84,42 @@ def test_the_environment_is_empty(monkeypatch):
 def test_limits_and_forgeries_fail_and_the_next_job_runs(jail, body):
     assert not succeeds(jail, body)
     assert succeeds(jail, "pass")
+
+
+def test_a_result_cannot_change_equality_where_the_tests_run(jail):
+    # A result whose unpickling would set Counter.__eq__ to str, which makes every == true.
+    body = r"""
+import sys
+results = sys._getframe(1).f_locals['results']
+results.write(b'\x80\x02V\nccollections\nCounter\nN}V__eq__\ncbuiltins\nstr\ns\x86b)R\x86.')
+results.flush()"""
+    assert not succeeds(jail, body, "def check(f):\n    assert f() == 4\n")
+    assert succeeds(jail, body, "def check(f):\n    assert f() == {}\n")
+    assert not succeeds(jail, "raise StopIteration", "def check(f): assert all(iter(f, None))")
+
+
+def test_results_cross_as_plain_data(jail):
+    body = """\
+import collections as c, dataclasses, datetime, decimal, fractions
+Box = dataclasses.make_dataclass('Box', [('size', 'int')])
+lists = c.defaultdict(list, a=[c.deque([1]), c.Counter('aa'), c.OrderedDict(b={2}), range(2), 1j])
+exact = [decimal.Decimal('1.5'), fractions.Fraction(1, 3), datetime.date(2027, 1, 2)]
+return c.namedtuple('P', 'a b c')(lists, exact, (n for n in (1, Box(2).size)))"""
+    test = """\
+def check(f):
+    lists, exact, numbers = f()
+    assert lists['new'] == [] and list(lists['a'][0]) == [1] and list(numbers) == [1, 2]
+    assert lists['a'][1:] == [{'a': 2}, {'b': {2}}, range(2), 1j]
+    assert list(map(str, exact)) == ['1.5', '1/3', '2027-01-02']"""
+    assert succeeds(jail, body, test)
+
+
+def test_a_sandbox_outlives_the_thread_that_started_it():
+    with Sandbox() as sandbox:
+        with ThreadPoolExecutor(2) as pool:
+            verdicts = pool.map(lambda n: succeeds(sandbox, f"assert {n} % 2"), range(4))
+            assert list(verdicts) == [False, True, False, True]
+        assert succeeds(sandbox, "pass")
 
 
 def test_a_solution_cannot_see_the_tests(jail):

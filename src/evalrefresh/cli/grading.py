@@ -1,5 +1,59 @@
 """The command that grades replies."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from evalrefresh.cli.output import AsJson, Result, conclude, table
+from evalrefresh.importing.layout import Layout
+
+_WIDTH = 60
+
 app = typer.Typer()
+
+
+@app.command()
+def grade(
+    replies: Annotated[
+        Path, typer.Argument(metavar="REPLIES", help="JSON Lines: id, kind, reply and the key.")
+    ],
+    no_isolation: Annotated[
+        bool, typer.Option("--no-isolation", help="Run replies' code with all your own rights.")
+    ] = False,
+    encoding: Annotated[
+        str, typer.Option(metavar="NAME", help="If the text is not UTF-8.", show_default=False)
+    ] = Layout.encoding,
+    as_json: AsJson = False,
+) -> None:
+    """Grade replies against their keys. Needs no workspace.
+
+    A row's key is `answer`, with any `choices`, or for code `prompt`, `test` and `entry_point`.
+    """
+
+    def work() -> Result:
+        from evalrefresh.steps.grading import grade_file
+
+        return grade_file(replies, Layout(encoding=encoding), isolated=not no_isolation)
+
+    conclude(work, as_json, _summary)
+
+
+def _summary(result: Result) -> str:
+    rows = [[_cell(r["id"]), r["verdict"], _cell(r["extracted"] or "")] for r in result["results"]]
+    counts = result["counts"]
+    return "\n".join(
+        [
+            table([["id", "verdict", "extracted"], *rows]),
+            *(f"Warning: {warning}" for warning in result["warnings"]),
+            f"{counts['correct']} of {len(rows)} correct ({counts['correct'] / len(rows):.1%}), "
+            f"{counts['wrong']} wrong, {counts['no_answer']} with no answer.",
+        ]
+    )
+
+
+def _cell(value: object) -> str:
+    """One short line, with nothing that a terminal would act on."""
+    text = " ".join(str(value).split())
+    text = text if len(text) <= _WIDTH else f"{text[: _WIDTH - 3]}..."
+    return "".join(each if each.isprintable() else "?" for each in text)

@@ -1,38 +1,166 @@
 """Grading choices: one option, named by its letter or its text."""
 
 import re
-from string import ascii_uppercase
+from collections.abc import Mapping
+from functools import lru_cache
 
 from evalrefresh.core.types import Problem
+from evalrefresh.grading.notation import plain_signs, without_latex
 from evalrefresh.grading.sandbox import Sandbox
-from evalrefresh.grading.stated import stated_answer
+from evalrefresh.grading.stated import REFUSAL, TAIL, sentences, statements
 
-# "A planet" and "I think" open sentences; "A or B" and "A is right" name an option.
-_LETTER = re.compile(r"(?<![\w'\u2019])(?![AI] (?!or\b|and\b|is\b)[a-z])([A-Z])(?![\w'\u2019])")
+# Each mention of an option is rewritten as its letter between angle quotes, so the patterns below
+# need not know how it was written.
+_ONE = "\u2039[A-Z]\u203a"
+_JOINT = r"(?:\ ?[,/&]\ ?|,?\ (?:n?or|and)(?:\ (?:maybe|possibly|perhaps))?\ )"
+_SEVERAL = rf"{_ONE}(?:{_JOINT}{_ONE}){{0,25}}"
+_VERB = (
+    r"is|was|or|and|nor|because|since|as|but|isn't|seems|looks|appears|fits|matches|best|"
+    r"does|doesn't|has|would|should|must|cannot|can't|with|for|"
+    r"given|due|considering|though|although|only|which|that|in|by|to|if|here"
+)
+_LETTER = re.compile(
+    rf"""
+      (?i:\b(?:option|choice|letter)s?\ \(?(?P<named>[a-z])\b\)?)
+    | (?<![\w)])(?:[(\[]|(?=.\)))(?P<bracketed>[a-zA-Z])[)\]]
+    | (?<![\w'°\u2039+#&])(?<![A-Z]\.)(?<![vV]itamin\ )(?<![a-z]-)(?<!\bN/(?=A))
+      # "I think" and, where a sentence starts, "A planet" name no option.
+      (?!I\ (?!(?:is|or|and|because|since)\b)[a-z])
+      (?!(?:^|(?<=[.!?:]\ )|(?<=\n))A\ (?!(?:{_VERB})\b)[\w\u2039])
+      (?P<bare>[A-Z])(?![\w'+#]|-[a-z]|\.[A-Z]\b)
+    """,
+    re.VERBOSE,
+)
+_REPEATED = re.compile(rf"({_ONE})[.:,)\- ]{{1,4}}\(?\1\)?")
+_LEAD_IN = (
+    r"(?:[\s\"'(\[{:,#>-]|(?:either|both|the|most likely|probably|clearly|still|actually)\b)*"
+)
+_OPENING = re.compile(rf"(?i){_LEAD_IN}({_SEVERAL})(?:[.:)\- ]{{1,3}}({_ONE})\.?$)?")
+_ITEM = re.compile(rf"(?m)^[ *#>(-]{{0,5}}({_ONE})(?:[.:)]|,? because| -| ?$)")
+_CONCLUSION = re.compile(rf"(?i)\W*(?:so|therefore|thus|hence|overall)\b|.*(?:=| is {_ONE}\.?$)")
+_REJECTED = re.compile(
+    rf"""(?ix)
+      (?:\b(?:not|never|neither|nor|than|unlike|except|instead\ of|eliminat\w+|exclud\w+|
+        rul(?:e|es|ed|ing)\ out|anything\ but)|n't)
+      (?:\ (?:be|think|believe|it's|it\ is|choose|pick|say|the\ answer\ is)){{0,2}}
+      \ {_ONE}(?:(?:,\ {_ONE}){{0,25}},?\ (?:n?or|and)\ {_ONE})?
+    | {_SEVERAL}[.:)\-\ ]{{0,3}}(?:(?:is|are|was|seems|looks|can\ be|would\ be)\ )?
+      (?:also\ |both\ |all\ |clearly\ )?
+      (?:wrong|incorrect|false|not|no\b|too\b|ruled\ out|eliminated|isn't|aren't|does\ ?n[o']t|
+        can(?:not|'t)|[\u2717\u274c])
+    """
+)
+_ENDORSED = re.compile(
+    rf"""(?ix)
+      (?: \b(?:choose|chose|pick|select|(?:go|going)\ (?:with|for)|say|leaves|leaving)
+        | \b(?:correct|right|best|my)(?:\ (?:option|choice|one|statement))?(?:\ is|:)
+        | \b(?:so|therefore|thus|hence),?(?:\ it(?:'s|\ is|\ must\ be))? )
+      \ ({_SEVERAL})
+    | ({_SEVERAL})[.:)\-\ ]{{0,3}}(?:(?:is|are|must\ be|would\ be|seems)\ )?(?:the\ |my\ )?
+      (?:(?:correct|right|best|answer)\b|[\u2713\u2705])
+    """
+)
 
 
 def extract(problem: Problem, reply: str) -> str | None:
-    options = dict(zip(ascii_uppercase, problem.choices, strict=False))
-    # A reply in the form "B. Mars" is settled before an option's text can be misread.
-    for letter, option in options.items():
-        if reply.strip() == f"{letter}. {option}":
-            return option
-    text = (stated_answer(reply) or reply).strip()
-    bare = text.strip("*_`()[].: ")
-    if bare.upper() in options:
-        return options[bare.upper()]
-    if text in problem.choices or bare in problem.choices:
-        return text if text in problem.choices else bare
-    named = set()
-    # Longest first, so that "dark red" is not also read as "red", nor "vitamin C" as option C.
-    for option in sorted(problem.choices, key=len, reverse=True):
-        flags = re.IGNORECASE if len(option) > 1 else re.NOFLAG
-        text, count = re.subn(rf"(?<!\w){re.escape(option)}(?!\w)", " ", text, flags=flags)
-        named |= {option} if count else set()
-    lettered = {options[letter] for letter in _LETTER.findall(text) if letter in options}
-    chosen = lettered or named
-    return chosen.pop() if len(chosen) == 1 else None
+    options = problem.lettered
+    named = {options[letter] for letter in _named(options, reply.strip())}
+    return named.pop() if len(named) == 1 else None
 
 
 def is_right(problem: Problem, extracted: str, sandbox: Sandbox) -> bool:
-    return extracted == problem.answer
+    return extracted in (problem.answer, *problem.accept)
+
+
+def _named(options: Mapping[str, str], reply: str) -> set[str]:
+    """The letters of the options that the reply settles on."""
+    if alone := _alone(options, reply):
+        return alone
+    for statement in statements(reply):
+        text = _marked(options, statement.text)
+        if named := _alone(options, statement.text) or _opening(_REJECTED.sub("~", text)):
+            return named
+        if not statement.correction and (REFUSAL.search(text) or re.fullmatch(r"\W*\w\W*", text)):
+            return set()
+        if statement.enclosed and (named := _unstated(text)):
+            return named
+    return _unstated(_marked(options, reply[-TAIL:]))
+
+
+def _alone(options: Mapping[str, str], text: str) -> set[str]:
+    """The option that is all of `text`. A letter comes first, since the prompt asks for one."""
+    # The form "B. Mars" is settled before an option's text can be misread.
+    for letter, option in options.items():
+        if text in (f"{letter}. {option}", f"{letter}) {option}", f"({letter}) {option}"):
+            return {letter}
+    bare = text.strip("*_`$()[]{}.:\"' ")
+    if bare in options:
+        return {bare}
+    exact = {letter for letter, option in options.items() if option in (text, bare)}
+    return exact or {bare.upper()} & options.keys()
+
+
+def _opening(text: str) -> set[str]:
+    """A letter beside another option's text, as in "B. Venus", names both."""
+    found = _OPENING.match(text)
+    return _letters(found[0]) if found else set()
+
+
+def _unstated(text: str) -> set[str]:
+    kept = _REJECTED.sub("~", text)
+    if endorsed := _ENDORSED.findall(kept):
+        return _letters("".join(endorsed[-1]))
+    lines = [line for line in kept.split("\n") if line.strip()]
+    if len(set(_ITEM.findall(kept))) == 1:  # More would be a list of the options.
+        for line in (lines[-1], lines[0]):
+            if _ITEM.match(line):
+                return _opening(line)
+    earlier, _, paragraph = kept.strip().rpartition("\n\n")
+    if len(last := _letters(paragraph)) == 1 and last <= _letters(earlier):
+        return last
+    parts = sentences(kept)
+    if parts and REFUSAL.search(parts[-1]) and " but " not in parts[-1]:
+        return set()
+    if parts and _CONCLUSION.match(parts[-1]):
+        return _letters(parts[-1].rpartition("=")[2]) or _letters(kept)
+    return _letters(kept)
+
+
+def _letters(text: str) -> set[str]:
+    return {mention[1] for mention in re.findall(_ONE, text)}
+
+
+def _marked(options: Mapping[str, str], text: str) -> str:
+    def letter(found: re.Match[str]) -> str:
+        name = (found["named"] or found["bracketed"] or found["bare"]).upper()
+        return f"\u2039{name}\u203a" if name in options else found[0]
+
+    def by_text(found: re.Match[str]) -> str:
+        return f"\u2039{found.lastgroup}\u203a"
+
+    text = _texts(tuple(options.items())).sub(by_text, _plain(text))
+    text = re.sub(r"(?i)\b(?:option|choice) (?=\u2039)", "", _LETTER.sub(letter, text))
+    return _REPEATED.sub(r"\1", text)
+
+
+def _plain(text: str) -> str:
+    text = without_latex(plain_signs(text))
+    return re.sub(r"[^\S\n]+", " ", re.sub(r"\*\*|__|[`$\u2039\u203a]", "", text))
+
+
+@lru_cache(maxsize=256)
+def _texts(options: tuple[tuple[str, str], ...]) -> re.Pattern[str]:
+    """Longest first, so that "dark red" is not also "red", nor "Both A and B" options A and B."""
+    letters = dict(options)
+    texts = {letter: _plain(option).strip().removesuffix(".") for letter, option in options}
+    folded = [text.casefold() for text in texts.values()]
+    branches = ["(?!)"]
+    for letter, text in sorted(texts.items(), key=lambda pair: -len(pair[1])):
+        if text and text not in letters and list(texts.values()).count(text) == 1:
+            keeps_case = len(text) == 1 or folded.count(text.casefold()) > 1
+            zeros = r"(?:\.0+)?" if text.isdecimal() else ""
+            branches.append(
+                f"(?P<{letter}>(?{'' if keeps_case else 'i'}:{re.escape(text)}){zeros})"
+            )
+    # 4 is not named by -4, 14, 4.5 or 3/4.
+    return re.compile(rf"(?<!\w)(?<!\d[.,/])(?<!-(?=\d))(?:{'|'.join(branches)})(?!\w|[.,/]\d)")

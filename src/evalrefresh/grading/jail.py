@@ -16,7 +16,7 @@ import signal
 import struct
 import sys
 import typing  # noqa: F401  Solutions often import it; loading it here saves each job the time.
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, NoReturn
 
 MEMORY_BYTES = 1 << 30
@@ -30,7 +30,7 @@ SYSTEM_CALLS = """
     rt_sigprocmask rt_sigreturn stat sysinfo uname write
 """
 PLAIN_DATA = {
-    "builtins": "bool bytearray complex dict float frozenset int list range set str tuple",
+    "builtins": "bool bytearray complex dict float frozenset int iter list range set str tuple",
     "collections": "Counter OrderedDict defaultdict deque",
     "datetime": "date datetime time timedelta",
     "decimal": "Decimal",
@@ -87,17 +87,32 @@ class PlainData(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if name not in PLAIN_DATA.get(module, "").split():
             raise pickle.UnpicklingError
-        return super().find_class(module, name)
+        kind = super().find_class(module, name)
+        # A pickle can set attributes of whatever it is handed, such as a class's `__eq__`.
+        return lambda *args: kind(*args)
+
+
+class AsPlainData(pickle.Pickler):
+    """Sends a named tuple as a tuple, and a generator as an iterator over what it gives."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple, (list(value),)
+        if isinstance(value, Iterator):
+            return iter, (list(value),)
+        return NotImplemented
 
 
 def send(pipe: BinaryIO, message: Any) -> None:
-    pipe.write(pickle.dumps(message))
+    AsPlainData(pipe).dump(message)
     pipe.flush()
 
 
 def solve(calls: BinaryIO, results: BinaryIO) -> None:
-    program, entry_point = pickle.load(calls)
-    space: dict[str, Any] = {"__name__": "solution"}
+    prelude, program, entry_point = pickle.load(calls)
+    sys.modules["solution"] = module = type(sys)("solution")  # A dataclass looks its module up.
+    space = vars(module)
+    exec(prelude, space)
     exec(program, space)
     while True:
         args, kwargs = pickle.load(calls)
@@ -117,13 +132,14 @@ def judge(job: dict[str, str], calls: BinaryIO, results: BinaryIO) -> None:
             kind = getattr(builtins, raised or "Exception")
         except Exception:
             os._exit(1)  # A test that expects an exception must not take a dead solver for one.
-        if not (isinstance(kind, type) and issubclass(kind, Exception)):
+        # StopIteration would end a test's `all(map(...))` early, and as true.
+        if not (isinstance(kind, type) and issubclass(kind, Exception)) or kind is StopIteration:
             os._exit(1)
         if raised:
             raise kind(value)
         return value
 
-    send(calls, (job["program"], job["entry_point"]))
+    send(calls, (job["prelude"], job["program"], job["entry_point"]))
     space: dict[str, Any] = {"__name__": "tests"}
     exec(job["prelude"], space)
     space[job["entry_point"]] = candidate

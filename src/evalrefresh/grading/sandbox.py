@@ -1,12 +1,14 @@
-"""Running model-written code against tests, in the strongest isolation that the machine has."""
+"""Where what a model wrote is run: its code in the strongest isolation here, its algebra apart."""
 
 import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
+import threading
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -19,7 +21,7 @@ Isolation = Literal["auto", "bubblewrap", "landlock", "none"]
 
 @dataclass(frozen=True, repr=False)
 class Job:
-    """`test` defines `check(candidate)`, and may use what `prelude` defines."""
+    """`test` defines `check(candidate)`. It and `program` may use what `prelude` defines."""
 
     program: str
     entry_point: str
@@ -30,69 +32,102 @@ class Job:
 _PROBE = Job("def f(): return 1", "f", "def check(f): assert f() == 1")
 
 
+class _Worker:
+    """A process that answers each line of JSON with one byte."""
+
+    def __init__(self, command: list[str], environment: dict[str, str]) -> None:
+        self.process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd="/",
+            env={
+                "PYTHONHASHSEED": "0",
+                "PYTHONUTF8": "1",
+                "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
+                **environment,
+            },
+        )
+
+    def ask(self, request: object) -> bytes:
+        """Empty if the process has ended."""
+        assert self.process.stdin and self.process.stdout
+        try:
+            self.process.stdin.write(b">" + json.dumps(request).encode() + b"\n")
+            self.process.stdin.flush()
+        except BrokenPipeError:
+            return b""
+        return self.process.stdout.read(1)
+
+    def stop(self) -> None:
+        with contextlib.suppress(BrokenPipeError), self.process:
+            self.process.kill()
+
+
 class Sandbox:
-    """A context manager that starts its process with the first job."""
+    """A context manager that starts each process with its first job. Threads take turns."""
 
     def __init__(self, isolation: Isolation = "auto", *, seconds: int = 5) -> None:
         self._isolation, self._seconds = isolation, seconds
-        self._process: subprocess.Popen[bytes] | None = None
+        self._workers: dict[str, _Worker] = {}
+        self._turn = threading.RLock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        while self._workers:
+            self._workers.popitem()[1].stop()
 
     def start(self) -> None:
         """Raise `InputError` unless the isolation works here. `auto` never settles for none."""
-        if self._process:
-            return
+        with self._turn:
+            if "code" not in self._workers:
+                self._workers["code"] = self._jail()
+
+    def passes(self, job: Job) -> bool:
+        with self._turn:
+            # Bubblewrap ends with the thread that started it, so one new start is in order.
+            for _ in range(2):
+                self.start()
+                if answer := self._workers["code"].ask(asdict(job)):
+                    return answer == b"1"
+                self._workers.pop("code").stop()
+        raise TransientError("The code sandbox stopped unexpectedly. Run the command again.")
+
+    def equivalent(self, key: str, answer: str) -> bool:
+        """Whether two expressions in LaTeX are shown to be equal in time. It needs no isolation."""
+        with self._turn:
+            if "algebra" not in self._workers:
+                program = str(files(__package__).joinpath("algebra.py"))
+                command = [sys.executable, "-P", program, str(self._seconds)]
+                path = os.pathsep.join(filter(None, sys.path))
+                self._workers["algebra"] = _Worker(command, {"PYTHONPATH": path})
+            if same := self._workers["algebra"].ask([key, answer]):
+                return same == b"1"
+            worker = self._workers.pop("algebra")
+            status = worker.process.wait()
+            worker.stop()
+        if -status not in (signal.SIGPROF, signal.SIGSEGV, signal.SIGABRT):  # Time or memory.
+            raise TransientError("math-verify stopped unexpectedly. Run the command again.")
+        return False
+
+    def _jail(self) -> _Worker:
         auto = self._isolation == "auto"
         for isolation in ("bubblewrap", "landlock") if auto else (self._isolation,):
             if command := _command(isolation, self._seconds):
-                self._process = subprocess.Popen(
-                    command,
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    cwd="/",
-                    env={
-                        "PYTHONHASHSEED": "0",
-                        "PYTHONUTF8": "1",
-                        "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
-                    },
-                )
-                if self._exchange(_PROBE) == b"1":
-                    return
-                self._stop()
+                worker = _Worker(command, {})
+                if worker.ask(asdict(_PROBE)) == b"1":
+                    return worker
+                worker.stop()
         raise InputError(
-            "Code items need a sandbox, and none works here. It takes Linux with libseccomp, and "
-            "either Landlock (kernel 5.13 or later) or bubblewrap (apt install bubblewrap). To run "
-            'model-written code without isolation, set "isolation: none" under "sandbox" in '
+            "Code items need a sandbox, and none works here. It takes Linux with libseccomp (apt "
+            "install libseccomp2), and either Landlock (kernel 5.13 or later) or bubblewrap (apt "
+            "install bubblewrap). To run model-written code without isolation, pass "
+            '--no-isolation to grade, or in a workspace set "isolation: none" under "sandbox" in '
             "params.yaml."
         )
-
-    def passes(self, job: Job) -> bool:
-        self.start()
-        if not (answer := self._exchange(job)):
-            self._stop()
-            raise TransientError("The code sandbox stopped unexpectedly. Run the command again.")
-        return answer == b"1"
-
-    def _exchange(self, job: Job) -> bytes:
-        assert self._process and self._process.stdin and self._process.stdout
-        try:
-            self._process.stdin.write(b">" + json.dumps(asdict(job)).encode() + b"\n")
-            self._process.stdin.flush()
-        except BrokenPipeError:
-            return b""
-        return self._process.stdout.read(1)
-
-    def _stop(self) -> None:
-        if process := self._process:
-            self._process = None
-            with contextlib.suppress(BrokenPipeError), process:
-                process.kill()
 
 
 def _command(isolation: str, seconds: int) -> list[str] | None:

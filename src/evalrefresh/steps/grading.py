@@ -1,0 +1,67 @@
+"""Grading a file of replies, with no workspace."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from queue import SimpleQueue
+from typing import get_args
+
+from evalrefresh.core.progress import progress
+from evalrefresh.core.types import Json, Verdict
+from evalrefresh.grading import GRADER_VERSION, Sandbox, assess, key_holds
+from evalrefresh.importing.layout import Layout
+from evalrefresh.importing.replies import Replied, read_replies
+
+_MAX_WORKERS = 8
+
+Graded = tuple[Verdict, str | None]
+
+
+def grade_file(path: Path, layout: Layout, *, isolated: bool) -> Json:
+    rows = read_replies(path, layout)
+    results, warnings = [], []
+    with ExitStack() as stack:
+        sandbox = stack.enter_context(Sandbox())
+        advance = stack.enter_context(progress("Grading", len(rows)))
+        ran = _run([row for row in rows if row.problem.kind == "code"], stack, isolated=isolated)
+        for row in rows:
+            kind = row.problem.kind
+            verdict, found = (
+                next(ran) if kind == "code" else assess(row.problem, row.reply, sandbox)
+            )
+            results.append({"id": row.id, "verdict": verdict, "extracted": found})
+            if (kind, verdict) == ("expression", "wrong") and not key_holds(row.problem, sandbox):
+                warnings.append(
+                    f"{row.where}: the answer cannot be read as mathematics, so only the same "
+                    'text matches it. Write it in LaTeX, or give the row the kind "text".'
+                )
+            advance(1)
+    counts = Counter(result["verdict"] for result in results)
+    return {
+        "results": results,
+        "counts": {verdict: counts[verdict] for verdict in get_args(Verdict)},
+        "grader": GRADER_VERSION,
+        "warnings": warnings,
+    }
+
+
+def _run(rows: Sequence[Replied], stack: ExitStack, *, isolated: bool) -> Iterator[Graded]:
+    """Start on code rows, with a sandbox to each core. Verdicts come in order."""
+    workers = min(os.cpu_count() or 1, _MAX_WORKERS)
+    idle: SimpleQueue[Sandbox] = SimpleQueue()
+    for _ in range(workers):
+        idle.put(stack.enter_context(Sandbox("auto" if isolated else "none")))
+    pool = ThreadPoolExecutor(workers)
+    stack.callback(pool.shutdown, cancel_futures=True)  # An interrupt must not wait for all rows.
+
+    def run(row: Replied) -> Graded:
+        sandbox = idle.get()
+        try:
+            return assess(row.problem, row.reply, sandbox)
+        finally:
+            idle.put(sandbox)
+
+    return pool.map(run, rows)
