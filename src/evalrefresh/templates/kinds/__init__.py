@@ -9,8 +9,8 @@ from evalrefresh.templates.template import Template
 
 KINDS: dict[str, type[Template]] = {
     "number": NumberTemplate,
-    "expression": ExpressionTemplate,
     "choice": ChoiceTemplate,
     "text": TextTemplate,
     "code": CodeTemplate,
+    "expression": ExpressionTemplate,
 }
