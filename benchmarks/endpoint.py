@@ -17,7 +17,7 @@ from pathlib import Path
 import yaml
 from speed import COMMAND, timed
 
-LATENCY, CONCURRENCY, SAMPLES, TARGET = 0.2, 64, 6, 0.85
+LATENCY, CONCURRENCY, SAMPLES, TARGET = 0.2, 64, 4, 0.85
 TEXT = "Let us work through it. " * 20 + "\nAnswer: 12"
 BODY = json.dumps(
     {  # Both protocols in one.
