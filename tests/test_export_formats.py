@@ -9,7 +9,7 @@ import yaml
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.types import Item, Problem
-from evalrefresh.exporting import check_export, item_row, new_canary, write_export
+from evalrefresh.exporting import check_export, item_row, write_export
 
 from .support import read_rows
 
@@ -52,11 +52,6 @@ def loaded(format, path):
 
 def filled(row):
     return {field: value for field, value in row.items() if value is not None}
-
-
-def test_a_canary_is_never_the_same_twice():
-    assert re.fullmatch("evalrefresh-canary-[0-9a-f]{32}", new_canary())
-    assert new_canary() != new_canary()
 
 
 @pytest.mark.parametrize("format", FORMATS[:3])

@@ -1,6 +1,5 @@
 """The ways in which items leave the vault. Internal."""
 
-import secrets
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
@@ -29,7 +28,6 @@ __all__ = [
     "check_jsonl_destination",
     "dataset_dict",
     "item_row",
-    "new_canary",
     "write_export",
     "write_jsonl",
 ]
@@ -42,11 +40,6 @@ _CHECKS = {
     "datasets": check_datasets_destination,
 }
 _ROW_WRITERS = {"jsonl": write_jsonl, "parquet": write_parquet, "datasets": write_datasets}
-
-
-def new_canary() -> str:
-    """A string that exists nowhere else, so that a copy found later names its export."""
-    return f"evalrefresh-canary-{secrets.token_hex(16)}"
 
 
 def check_export(format: Format, out: Path) -> Path:
