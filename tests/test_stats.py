@@ -135,6 +135,15 @@ def test_a_form_that_only_weak_models_took_is_not_harder():
     assert compare_forms(scores, max_sd=0.05).verdict == "equivalent"
 
 
+def test_models_at_the_floor_or_ceiling_do_not_dilute_a_difference():
+    scores = by_model(np.random.default_rng(5), templates=200)
+    scores[:, :100, 0] = 0
+    idle = np.arange(12)[:, None, None] % 2 + np.zeros((200, 5))
+    result = compare_forms(np.vstack([scores, idle]), max_sd=0.05)
+    assert (result.verdict, result.idle_models) == ("different", 12)
+    assert compare_forms(idle, max_sd=0.05).verdict == "inconclusive"
+
+
 def test_forms_that_nothing_ties_together_are_not_compared():
     scores = by_model(np.random.default_rng(5), forms=4)
     scores[:, :50, :2] = scores[:, 50:, 2:] = np.nan

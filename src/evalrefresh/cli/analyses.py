@@ -120,6 +120,8 @@ def _first(heading: list[str], rows: list[list[str]]) -> str:
 def _show_equivalence(result: Result) -> str:
     size = ", ".join(counted(result[f"{noun}s"], noun) for noun in ("template", "form", "model"))
     lines = [f"{result['verdict'].capitalize()}, on {size}."]
+    if idle := result["idle_models"]:
+        lines.append(f"Left out: {counted(idle, 'model')} below 5% or above 95%.")
     if result["form_sd"] is not None:
         sd, low, high = (100 * result[f"form_sd{end}"] for end in ("", "_lower", "_upper"))
         lines.append(
@@ -193,7 +195,8 @@ def _notes(by_model: dict[str, list[str]]) -> list[str]:
 
 def _show_leakage(result: Result) -> str:
     parts = [_gaps("Originals minus variants", result["models"])]
-    parts[0] += f"\nReferences: {some(result['references']) or 'the other models'}."
+    if any(gap["references"] for gap in result["models"].values()):
+        parts[0] += f"\nReferences: {some(result['references']) or 'the other models'}."
     if "exposure" in result:
         parts.append(_gaps("Exposed items minus unseen siblings", result["exposure"]))
     if models := result.get("gradient"):

@@ -17,6 +17,8 @@ _YES = "true yes y t correct right pass passed wahr vrai verdadero vero verdadei
 _NO = "false no n f incorrect wrong no_answer fail failed falsch faux falso onwaar"
 TRUTHS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "<na>")
+_TYPED = ("model", "release")
+"""Names that people type. Two spellings would split one into two, unlike with generated ids."""
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$"
 
 
@@ -44,6 +46,12 @@ class Results:
         codes = pc.index_in(cells, labels).fill_null(-1).to_numpy().astype(np.intp)
         if not may_be_empty:
             self.refuse(codes < 0, f'"{name}" is empty. Fill it in, or remove the row.')
+        if name in _TYPED:
+            folded = pc.dictionary_encode(pc.utf8_lower(pc.utf8_normalize(labels, "NFKC")))
+            alike = folded.indices.to_numpy()
+            doubled = np.bincount(alike)[alike] > 1
+            why = f'this "{name}" is also written in another letter case. Spell it one way.'
+            self.refuse(doubled[codes], why)
         return Column(labels.to_pylist(), codes)
 
     def numbers(self, name: str, words: Mapping[str, float]) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import optimize, special
 
-from evalrefresh.stats.cells import Cells, Scores, as_cells, ratio
+from evalrefresh.stats.cells import Cells, Mask, Scores, as_cells, means, ratio, sums
 from evalrefresh.stats.estimates import FLOOR, template_means
 from evalrefresh.stats.layout import MIN_TEMPLATES, Layout, lay_out
 
@@ -36,6 +36,8 @@ class Equivalence:
     """How many more would probably decide it. None where no likely number would."""
     more_models: int | None = None
     """The same for models, instead of templates."""
+    idle_models: int = 0
+    """How many were left out, for being at the floor or the ceiling."""
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,25 @@ def compare_forms(scores: Scores | Cells, *, max_sd: float, alpha: float = 0.05)
     """Bound the standard deviation of the forms' true scores, pairing by template.
 
     Give each model's own scores, not their mean, where cells are missing or to get `more_models`.
-    A panel that gets nearly everything right, or wrong, cannot tell forms apart, so it proves
-    nothing.
+    A model that gets nearly everything right, or wrong, cannot tell forms apart. It is left out,
+    since it would dilute a difference, and a panel of such models proves nothing.
     """
     cells = as_cells(scores)
+    idle = _idle(cells)
+    if (rows := idle[cells.model]).all():
+        return _judged(cells, max_sd, alpha, blind=True)
+    found = _judged(cells.where(~rows), max_sd, alpha, blind=False)
+    return replace(found, idle_models=int(idle.sum()))
+
+
+def _idle(cells: Cells) -> Mask:
+    """By model. A few results that are all wrong do not show that it is at the floor."""
+    mean = means(cells.model, cells.score, cells.shape[0])
+    count = sums(cells.model, None, cells.shape[0])
+    return (np.minimum(mean, 1 - mean) < FLOOR) & (count >= 1 / FLOOR)
+
+
+def _judged(cells: Cells, max_sd: float, alpha: float, *, blind: bool) -> Equivalence:
     if not (layout := lay_out(cells)):
         lacking = MIN_TEMPLATES - len(np.unique(cells.template))
         more = lacking if lacking > 0 else None
@@ -77,8 +94,8 @@ def compare_forms(scores: Scores | Cells, *, max_sd: float, alpha: float = 0.05)
     figures = (layout.observed, lower, upper)
     if lower > max_sd:
         return Equivalence("different", *figures)
-    if not FLOOR <= layout.mean <= 1 - FLOOR:
-        return Equivalence("inconclusive", *figures, "floor" if layout.mean < FLOOR else "ceiling")
+    if blind or not FLOOR <= layout.mean <= 1 - FLOOR:
+        return Equivalence("inconclusive", *figures, "floor" if layout.mean < 0.5 else "ceiling")
     if upper > max_sd:
         return Equivalence("inconclusive", *figures, "noise", *_needed(layout, max_sd, alpha))
     return Equivalence("equivalent", *figures)
@@ -203,6 +220,8 @@ def _panel_means(before: Scores, after: Scores) -> tuple[Scores, Scores]:
     """Each model counts only where it has both sides, and from its own level on the template."""
     if before.ndim == 2:
         return before, after
+    if not (idle := _idle(as_cells(np.dstack([before, after])))).all():
+        before, after = before[~idle], after[~idle]
     old, new = (np.array([template_means(one) for one in side]) for side in (before, after))
     level = ((old + new) / 2)[:, :, None]
     sides = before - level, after - level

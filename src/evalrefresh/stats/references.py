@@ -99,7 +99,7 @@ def gaps(
 
 def _note(gap: float | None, raw: Estimate | None) -> str | None:
     if raw is None:
-        return "Too few of its results can be compared."
+        return "Too few results are on such items, or on others to set them against."
     if gap is None:
         return (
             "No reference model between the floor and the ceiling shares enough of its templates. "
