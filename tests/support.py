@@ -108,6 +108,11 @@ class Scratch:
 
         return MlflowClient(f"sqlite:///{quote(str(self.root / 'mlflow.db'))}")
 
+    def mlflow_runs(self):
+        client = self.mlflow()
+        experiment = client.get_experiment_by_name("evalrefresh").experiment_id
+        return {run.info.run_name: run for run in client.search_runs([experiment])}
+
     def use_small_suite(self):
         shutil.rmtree(self.root / "evalsets" / "starter")
         self.write_suite(small_suite())

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from evalrefresh.core.types import Reply
-from evalrefresh.steps import drafting
 from evalrefresh.templates import load_templates, read_sources
+
+from .endpoint import Endpoint, Raw
 
 SUITE = """\
 # Kept as it is.
@@ -38,7 +38,7 @@ REJECTS = ["Is Lima the capital of Peru?", "Name Peru's capital in 1535.", "Name
 
 
 @pytest.fixture
-def script(starter, tmp_path, monkeypatch):
+def script(starter, tmp_path):
     script = SimpleNamespace(draft=DRAFT, rewordings=REWORDINGS, folder=tmp_path / "suite", seen=[])
     script.folder.mkdir()
     (script.folder / "all.yaml").write_text(SUITE)
@@ -54,16 +54,15 @@ def script(starter, tmp_path, monkeypatch):
             return f"The answer is {4 * int(dogs[1])}."
         return f"The answer is {'Lima' if 'Peru' in request else 'Santiago'}."
 
-    def open_model(name, params, root):
-        reply = {"author": author, "solver": solver}[name]
-        return SimpleNamespace(write=lambda asked: [enumerate(map(Reply, map(reply, asked)))])
+    def reply(request):
+        return {"author": author, "solver": solver}[request.body["model"]](request.text)
 
-    monkeypatch.setattr(drafting, "open_model", open_model)
     assert "No model may draft" in starter.run("draft", script.folder, status=2).stderr
-    starter.set(
-        drafting={role: {"backend": "local", "model": role} for role in ("author", "solver")}
-    )
-    return script
+    with Endpoint(reply) as script.endpoint:
+        model = {"backend": "openai", "base_url": script.endpoint.url, "retries": 0}
+        script.models = {name: model | {"model": name} for name in ("author", "solver")}
+        starter.set(drafting=script.models)
+        yield script
 
 
 def test_drafts_wait_until_they_are_accepted(starter, script):
@@ -109,3 +108,15 @@ def test_a_draft_of_an_item_that_has_changed_since_is_refused(starter, script):
     starter.json("draft", script.folder, "--limit", 1)
     (script.folder / "all.yaml").write_text(SUITE.replace("3 dogs", "3 cats"))
     assert "as it is now" in starter.run("accept", script.folder, "legs/1", status=2).stderr
+
+
+def test_a_provider_drafts_only_if_it_may_see_originals_and_is_recorded(starter, script):
+    author = script.models["author"] | {"provider": "acme"}
+    starter.set(drafting={"author": author}, exposure={"providers": {"acme": {"forms": "A"}}})
+    assert "would show originals" in starter.run("draft", script.folder, status=2).stderr
+    assert not script.endpoint.requests
+    starter.set(exposure={"providers": {"acme": {"forms": "original"}}})
+    script.endpoint.reply = lambda request: Raw(500)
+    assert "author failed" in starter.run("draft", script.folder, status=3).stderr
+    [event] = starter.events("exposure")
+    assert (event["data"]["to"], event["data"]["templates"]) == ("acme", ["legs/1", "capital"])

@@ -60,7 +60,7 @@ def test_an_erratum_is_regraded_without_calls_and_history_keeps_both(
 
     for module in (records, scoring, summary):
         monkeypatch.setattr(module, "GRADER_VERSION", 99)
-    monkeypatch.setattr(records, "grade", lambda *_: "wrong")
+    monkeypatch.setattr(records, "grade", lambda *_, **__: "wrong")
     assert "older grader" in released.run("status").stdout
     assert {change["after"] for change in released.json("regrade")["regraded"]} == {0}
     assert released.json("audit", "verify")["ok"]

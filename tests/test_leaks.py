@@ -59,9 +59,7 @@ def test_a_leaked_item_retires_first_and_a_public_original_retires_nothing(scrat
     found = result["overlap"]["corpora"]["web"]
     assert (found["leaked"], found["originals"]) == ([], ["orchard"])
 
-    client = scratch.mlflow()
-    [experiment] = client.search_experiments(filter_string="name = 'evalrefresh'")
-    runs = {run.info.run_name: run for run in client.search_runs([experiment.experiment_id])}
+    runs = scratch.mlflow_runs()
     rates = [runs[name].data.metrics["leaked_rate"] for name in ("2027Q1", "2027Q2")]
     assert rates == [1 / 80, 0]
     earlier = scratch.json("contamination", "--release", "2027Q1")["models"]["simulated-good"]

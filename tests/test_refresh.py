@@ -29,12 +29,6 @@ def asked(monkeypatch):
     return calls
 
 
-def mlflow_runs(scratch):
-    client = scratch.mlflow()
-    experiment = client.get_experiment_by_name("evalrefresh").experiment_id
-    return client, {run.info.run_name: run for run in client.search_runs([experiment])}
-
-
 def harden_form_c(scratch):
     scratch.use_models(**{name: {"harder_forms": {"C": 6}} for name in ("one", "two", "three")})
     scratch.set(gate={"max_sd": 0.05, "max_drift": 0.3})
@@ -64,7 +58,7 @@ def test_five_quarters_rotate_the_starter_suite(starter, asked):
     assert starter.git("status", "--porcelain") == ""
     assert starter.json("audit", "verify")["ok"]
 
-    client, runs = mlflow_runs(starter)
+    client, runs = starter.mlflow(), starter.mlflow_runs()
     history = client.get_metric_history(runs["simulated-good"].info.run_id, "score")
     scores = [e["data"] for e in starter.events("score") if e["data"]["model"] == "simulated-good"]
     assert [(m.step, m.value) for m in history] == [
@@ -109,10 +103,10 @@ def test_mlflow_shows_the_ledger_and_can_be_rebuilt(released):
     def shown():
         return {
             name: (run.data.metrics, run.data.params)
-            for name, run in mlflow_runs(released)[1].items()
+            for name, run in released.mlflow_runs().items()
         }
 
-    runs, [event] = mlflow_runs(released)[1], released.events("release")
+    runs, [event] = released.mlflow_runs(), released.events("release")
     release, model = runs["2027Q1"], runs["simulated-fair"]
     assert release.data.metrics["form_sd_upper"] == event["data"]["equivalence"]["form_sd_upper"]
     assert "drift" not in release.data.metrics  # Not measured, which is not 0.

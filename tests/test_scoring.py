@@ -112,7 +112,8 @@ def test_the_kept_back_form_cannot_be_given_away():
 
 def test_failed_calls_are_no_wrong_answers_and_are_not_paid_for_twice(scratch, endpoint):
     faults = {"sum-0,": Raw(500), "sum-1,": Say(None), "sum-2,": Say("No.", "content_filter")}
-    faults["sum-3,"] = Say("First I take", "length")
+    key = next(i for i in scratch.release("2027Q1").items if i.template == "sum-3").problem.answer
+    faults["sum-3,"] = Say(f"First I take {key}", "length")
 
     def reply(request):
         return next((v for k, v in faults.items() if k in request.text), None) or solve(

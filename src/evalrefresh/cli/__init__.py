@@ -1,5 +1,8 @@
 """The command line. Commands import their steps when they run, which keeps `--help` quick."""
 
+import io
+import sys
+
 import typer
 
 from evalrefresh.cli import (
@@ -50,4 +53,6 @@ app.add_typer(audit.app, name="audit")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the locale lacks must not crash us.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app(prog_name="evalrefresh")

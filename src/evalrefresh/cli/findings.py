@@ -1,6 +1,7 @@
 """Commands that say what the scores mean."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -22,11 +23,18 @@ def compare(
     first: Annotated[str, Argument(help="A model, or a release.")],
     second: Annotated[str, Argument(help="Another.")],
     release: Annotated[str | None, Option(help="For two models. Default: the live one.")] = None,
+    history: Annotated[
+        Path | None, Option("--table", help="Results to use, as for `link`, and no workspace.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Set two models side by side, or split the change between two releases into its causes."""
 
     def work() -> Result:
+        if history:
+            from evalrefresh.steps.analyses import compare_table
+
+            return compare_table(history, first, second, release=release)
         from evalrefresh.steps import comparing
         from evalrefresh.steps.workspace import Workspace, find_root
 
@@ -34,14 +42,14 @@ def compare(
 
     def show(result: Result) -> str:
         lines = _two_releases(result) if "releases" in result else _two_models(result)
-        return "\n".join([*lines, *result["caveats"]])
+        return "\n".join([*lines, *result.get("caveats", ())])
 
     conclude(work, as_json, show)
 
 
 def _two_models(result: Result) -> list[str]:
     rows = [
-        [named(score | {"model": name}), _estimate(score, ""), "".join(score["forms"])]
+        [named(score | {"model": name}), _estimate(score, ""), "".join(score.get("forms", ()))]
         for name, score in result["scores"].items()
     ]
     lines = [result["release"], table([["model", "score % (95% interval)", "forms"], *rows])]

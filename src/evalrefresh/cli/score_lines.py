@@ -18,7 +18,7 @@ def interval(value: float | None, low: float | None, high: float | None, sign: s
 
 
 def named(score: Result) -> str:
-    return str(score["model"]) + (" (simulated)" if score["simulated"] else "")
+    return str(score["model"]) + (" (simulated)" if score.get("simulated") else "")
 
 
 def score_lines(scores: list[Result]) -> list[str]:

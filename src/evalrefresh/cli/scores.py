@@ -185,6 +185,7 @@ def exposure(release: Live = None, as_json: AsJson = False) -> None:
             f"{result['release']}: {result['exposed']} items exposed, {result['unexposed']} not."
         ]
         lines += [table([["who", "forms", "through", "since"], *rows])] if rows else []
+        lines += [f"{who} helped draft {some(names)}." for who, names in result["drafted"].items()]
         left = result["kept_back_exposed"]
         state = f"but {counted(left, 'item')} of it left" if left else "and no one has had it"
         return "\n".join([*lines, f"Form {result['kept_back']} is kept back, {state}."])

@@ -70,9 +70,10 @@ def draft(
 
     def work() -> Result:
         from evalrefresh.steps.drafting import draft_folder
-        from evalrefresh.steps.workspace import Workspace, find_root
+        from evalrefresh.steps.workspace import locked
 
-        return draft_folder(Workspace(find_root()), folder, ids or [], limit)
+        with locked() as workspace:
+            return draft_folder(workspace, folder, ids or [], limit)
 
     def show(result: Result) -> str:
         lines = [f"{name}: rejected: {why}" for name, why in result["rejected"].items()]

@@ -6,7 +6,7 @@ from evalrefresh.core.types import Problem, Verdict
 from evalrefresh.grading import choice, code, expression, number, text
 from evalrefresh.grading.judge import JUDGE_VERSION, judge_request, judged_verdict
 from evalrefresh.grading.sandbox import Sandbox
-from evalrefresh.grading.stated import without_run_on, without_thinking
+from evalrefresh.grading.stated import statements, without_run_on, without_thinking
 
 __all__ = [
     "GRADER_VERSION",
@@ -38,7 +38,10 @@ _GRADERS: dict[str, _Grader] = {
 }
 
 
-def grade(problem: Problem, reply: str, sandbox: Sandbox) -> Verdict:
+def grade(problem: Problem, reply: str, sandbox: Sandbox, *, truncated: bool = False) -> Verdict:
+    """A `truncated` reply has to state its answer: the last number of its working is none."""
+    if truncated and problem.kind != "code" and not any(statements(without_thinking(reply))):
+        return "no_answer"
     return assess(problem, reply, sandbox)[0]
 
 

@@ -20,6 +20,7 @@ slots:
 require: ["had > eaten"]
 answer: had - eaten"""
 _ANSWERS = {
+    "expression": "`answer` is Jinja text that renders as LaTeX or plain mathematics.",
     "number": "`answer` is an arithmetic expression over the slots, as in the example.",
     "text": '`answer` is Jinja text, such as "{{ place.capital }}".',
     "choice": "`choices` is a list of Jinja texts, in the item's order, and `answer` is the Jinja "

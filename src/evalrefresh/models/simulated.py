@@ -68,4 +68,6 @@ def _reply(problem: Problem, right: bool) -> str:
         return ". ".join(list(problem.lettered.items())[at])
     if problem.kind == "text":
         return problem.answer if right else f"Anything but {problem.answer}"
+    if problem.kind == "expression":
+        return f"Answer: {problem.answer}" if right else "I cannot say."
     return f"The answer is {Fraction(problem.answer) + (not right)}."

@@ -34,12 +34,15 @@ def sources_at(path: Path) -> dict[str, str]:
 
 
 def verify_keys(template: Template, items: Sequence[Item], sandbox: Sandbox) -> None:
-    if not all(key_holds(problem, sandbox) for problem in {item.problem for item in items}):
-        raise template.error(
-            ("test",),
-            "for some values the reference solution fails its tests, or an empty function "
-            "passes them",
-        )
+    if all(key_holds(problem, sandbox) for problem in {item.problem for item in items}):
+        return
+    if template.kind == "expression":
+        fault = "for some values the key cannot be read as mathematics. Write it in LaTeX"
+        raise template.error(("answer",), fault)
+    raise template.error(
+        ("test",),
+        "for some values the reference solution fails its tests, or an empty function passes them",
+    )
 
 
 def sample(template: Template, count: int, secret: bytes = b"check") -> list[Item]:

@@ -8,6 +8,7 @@ from evalrefresh.core.names import parse_quarter
 from evalrefresh.core.types import Json
 from evalrefresh.stats import mean_score, paired_difference, split_change
 from evalrefresh.steps.corrections import Corrections
+from evalrefresh.steps.records import Record
 from evalrefresh.steps.sheets import Sheet
 from evalrefresh.steps.workspace import Workspace
 
@@ -58,8 +59,20 @@ def _releases(workspace: Workspace, earlier: str, later: str) -> Json:
     if earlier == later or not (shared := [name for name in last.names if name in first.names]):
         raise InputError(f"No model has a score on both {earlier} and another release, {later}.")
     recorded = first.sitting()
-    sittings = [sheet.regraded().sitting() for sheet in sheets if sheet.names]
-    splits = split_change(sittings, recorded=recorded, pinned=last.pinned(first))
+    scored, pinned = [sheet.regraded() for sheet in sheets if sheet.names], last.pinned(first)
+    # A panel model has tried the items that its release replaced, so it bridges that step even
+    # if it was scored on neither end. No model's name has a space.
+    bridges: list[dict[str, Record]] = [{} for _ in scored]
+    for at, sheet in enumerate(scored[1:]):
+        own = {
+            f"panel {sheet.records[n].role}": sheet.records[n]
+            for n in sheet.panel
+            if n not in pinned
+        }
+        bridges[at] |= own
+        bridges[at + 1] |= own
+    sittings = [sheet.sitting(more) for sheet, more in zip(scored, bridges, strict=True)]
+    splits = split_change(sittings, recorded=recorded, pinned=pinned.union(*bridges))
     return {
         "releases": [earlier, later],
         "models": {

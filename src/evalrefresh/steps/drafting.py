@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evalrefresh.core import yamlfile
-from evalrefresh.core.errors import InputError
+from evalrefresh.core.errors import InputError, TransientError
 from evalrefresh.core.files import write_durably
 from evalrefresh.core.model_params import ModelParams
+from evalrefresh.core.names import ORIGINAL
 from evalrefresh.core.progress import progress
 from evalrefresh.core.types import Json, Problem, digest
 from evalrefresh.grading import Sandbox, grade
 from evalrefresh.importing import drafts
 from evalrefresh.models import open_model
 from evalrefresh.steps.authoring import SAMPLE, choose, sample, sources_at, verify_keys
+from evalrefresh.steps.exposure import clearance
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.templates import Template, count_variants, load_templates, read_sources
 
@@ -90,11 +92,31 @@ def _require_same_item(draft: Template, static: Template) -> None:
         raise InputError(f'The draft of "{static.id}" does not give back the item as it is now.')
 
 
-def _writer(name: str, params: ModelParams, workspace: Workspace) -> Writer:
+def _writer(
+    name: str, params: ModelParams, workspace: Workspace, templates: Sequence[Template]
+) -> Writer:
+    """A model that may be shown `templates`. If it is a provider's, the ledger says so first."""
     model = open_model(name, params, workspace.root)
+    cleared = clearance(name, model.destination, workspace.params.exposure)
+    if cleared.provider and ORIGINAL not in cleared.assigned:
+        raise InputError(
+            f'The {name} would show originals to "{cleared.provider}". To allow that, add '
+            f'{ORIGINAL} to its "forms" under "exposure" in params.yaml.'
+        )
+    model.check()
+    if cleared.provider:
+        about = {"to": cleared.provider, "host": cleared.host, "model": name, "forms": [ORIGINAL]}
+        names = [template.id for template in templates]
+        workspace.record("exposure", about | {"items": len(names), "ids": [], "templates": names})
+        workspace.settle()
 
     def write(requests: Sequence[str]) -> list[str]:
         replies = dict(pair for batch in model.write(requests) for pair in batch)
+        if failed := [reply.cause for reply in replies.values() if reply.outcome == "failed"]:
+            raise TransientError(
+                f"A call to the {name} failed ({failed[0]}). The drafts so far are kept: run the "
+                "command again."
+            )
         return [replies[at].text for at in range(len(requests))]
 
     return write
@@ -123,9 +145,9 @@ def draft_folder(workspace: Workspace, folder: Path, ids: Sequence[str], limit: 
     ][:limit]
     if not wanted:
         raise InputError(f"No static template in {folder} is without a draft.")
-    author = solver = _writer("author", params.drafting.author, workspace)
+    author = solver = _writer("author", params.drafting.author, workspace, wanted)
     if params.drafting.solver:
-        solver = _writer("solver", params.drafting.solver, workspace)
+        solver = _writer("solver", params.drafting.solver, workspace, wanted)
     drafted, rejected = {}, {}
     with workspace.sandbox() as sandbox, progress("Drafting", len(wanted)) as advance:
         drafter = _Drafter(author, solver, sandbox, params.forms)

@@ -68,7 +68,10 @@ def correct(workspace: Workspace, items: Sequence[Item], reason: str, answer: st
         raise InputError("That is the key already, so there is nothing to correct.")
     with workspace.sandbox() as sandbox:
         if not all(key_holds(problem, sandbox) for problem in changed.values()):
-            raise InputError("The mended solution fails its tests, or an empty function passes.")
+            raise InputError(
+                "The new key cannot serve. An expression must be readable as mathematics, and code "
+                "must pass tests that an empty function fails."
+            )
     keys = {name: {f: getattr(problem, f) for f in KEY_FIELDS} for name, problem in changed.items()}
     return _record(workspace, "correct", [i for i in items if i.id in changed], reason, keys)
 

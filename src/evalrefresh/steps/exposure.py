@@ -8,7 +8,7 @@ from evalrefresh.core.errors import InputError
 from evalrefresh.core.model_params import OURS
 from evalrefresh.core.names import ORIGINAL
 from evalrefresh.core.params import ExposureParams
-from evalrefresh.core.types import Item, Json
+from evalrefresh.core.types import Item, Json, Release
 from evalrefresh.models import Destination
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.vault.ledger import Event
@@ -158,4 +158,13 @@ def who_saw_what(workspace: Workspace, name: str | None) -> Json:
         "exposed": len(exposed),
         "unexposed": len(own - exposed),
         "recipients": recipients,
+        "drafted": _drafted(workspace, release),
     }
+
+
+def _drafted(workspace: Workspace, release: Release) -> dict[str, list[str]]:
+    """For each provider, the release's templates that it was shown in order to draft them."""
+    shown: dict[str, set[str]] = defaultdict(set)
+    for event in workspace.ledger.of_type("exposure"):
+        shown[event.data["to"]] |= release.templates.keys() & event.data.get("templates", ())
+    return {provider: sorted(names) for provider, names in shown.items() if names}

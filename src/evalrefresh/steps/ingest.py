@@ -155,6 +155,10 @@ def _store(
 
 def _attempt(model: Examinee, finder: _Finder, item: Item, row: Result) -> Attempt | None:
     """A reply is graded here like any other. Only without one does the row's verdict count."""
+    if row.choices and _text("", row.choices) != _text("", item.problem.choices):
+        row = replace(
+            row, reply=None
+        )  # The harness shuffled the options, so its letters are its own.
     if row.outcome == "failed" or (row.reply is None and row.correct is None):
         return None
     reply = Reply(row.reply or "", row.outcome)

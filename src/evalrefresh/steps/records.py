@@ -157,4 +157,6 @@ def _verdict(problem: Problem, attempt: Attempt, sandbox: Sandbox) -> Verdict | 
         return None
     if attempt.outcome == "refused" or not attempt.reply.strip():
         return "no_answer"
-    return None if problem.rubric else grade(problem, attempt.reply, sandbox)
+    if problem.rubric:
+        return None
+    return grade(problem, attempt.reply, sandbox, truncated=attempt.outcome == "truncated")
