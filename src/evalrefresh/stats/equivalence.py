@@ -139,7 +139,7 @@ def _below(layout: Layout, sd: float) -> float:
     difference would bring more of it.
     """
     between, templates = layout.forms - 1, layout.templates
-    extra = max(layout.pointed - layout.noise * (1 + (2 / templates) ** 0.5), 0)
+    extra = max(layout.pointed - layout.noise, 0)
     scale = layout.noise + extra * min(max(sd / max(layout.observed, 1e-9), 1), 3)
     freedom = between * layout.noise / scale, (templates - 1) * between * layout.noise / scale
     seen = layout.observed**2 / layout.noise
