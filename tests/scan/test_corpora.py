@@ -19,7 +19,8 @@ import zstandard
 from evalrefresh import InputError
 from evalrefresh.scan import shards, stream
 
-from .corpora import CAFE, FERRY, documents, filler, found, lines, scan, write
+from ..support import invoke
+from .corpora import CAFE, FERRY, documents, filler, found, lines, scan, write, write_items
 
 TEXTS = documents(60, {0: FERRY, 31: CAFE, 59: FERRY})
 PLANTED = [(0, "ferry"), (31, "cafe"), (59, "ferry")]
@@ -251,5 +252,14 @@ def test_datasets_saved_and_streamed(tmp_path, monkeypatch):
     result = scan("hf:hub", root=tmp_path)
     assert (found(result), result.problems) == (PLANTED, [])
     assert result.matches[0].file == "hf:hub/train"
+    monkeypatch.chdir(tmp_path)
+    for corpus, clean in (("saved", "folder"), ("hf:hub", "streamed")):
+        args = ["--corpus", corpus, "--out", "found.jsonl", "--clean", clean]
+        assert (
+            invoke("scan", "--items", write_items(tmp_path), *args, "--workers", 1).exit_code == 0
+        )
+    rest = [text for row, text in enumerate(TEXTS) if row not in dict(PLANTED)]
+    assert list(datasets.load_from_disk("folder")["text"]) == rest
+    assert pq.read_table("streamed/train.parquet")["text"].to_pylist() == rest
     write(tmp_path / "hub/train-1.jsonl", lines(TEXTS[20:])[:-9])
     assert not scan("hf:hub", root=tmp_path).complete

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Generator, Mapping
+from concurrent.futures import CancelledError
 from contextlib import suppress
 
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
@@ -60,6 +61,10 @@ def run_on_cluster(
                 future.release()
                 advance(sum(part.weight for part in shards[number]))
                 yield number, outcomes
+        except ImportError:
+            raise InputError(f"Install this evalrefresh on every machine of {address}.") from None
+        except (CancelledError, OSError):
+            raise TransientError(f"Lost the scheduler at {address}. Run again to resume.") from None
         finally:
             with suppress(Exception):  # The scheduler may be what failed.
                 client.unregister_worker_plugin(name)

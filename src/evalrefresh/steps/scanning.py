@@ -1,5 +1,6 @@
 """The `scan` command's work: rows of matches, a summary, and a clean corpus."""
 
+import gc
 import json
 import os
 import re
@@ -43,6 +44,7 @@ def scan_items(file: str, layout: Layout, request: Request) -> Json:
     out = check_destination(request.out)
     if out == Path(file).expanduser().resolve():
         raise InputError(f"--out {request.out} is the file of items. Name another.")
+    gc.disable()  # Looking for cycles among many items would take a third of the time.
     try:
         targets, canaries = read_targets(file, layout)
     except InputError as error:
@@ -52,6 +54,8 @@ def scan_items(file: str, layout: Layout, request: Request) -> Json:
             f"{error} Of those flags `scan` has --question and --split. For any other, save the "
             "items as UTF-8, with the columns id and question."
         ) from None
+    finally:
+        gc.enable()
     journal = FileJournal(_beside(out, "journal"))
     return _scan(targets, canaries, request, journal, lambda scan: {})
 

@@ -38,7 +38,7 @@ _Function = TypeVar("_Function")
 
 def _compiled(function: _Function) -> _Function:
     """Nothing here allocates, and counting references to arrays would cost more than the work."""
-    return cast(_Function, njit(function, cache=True, nogil=True, _nrt=False))
+    return cast(_Function, njit(function, cache=True, nogil=True, forceinline=True, _nrt=False))
 
 
 def _vector_copy(_: Any, data: Any, at: Any, out: Any, to: Any) -> Any:
@@ -76,11 +76,10 @@ def _code_unit(data: Any, i: int) -> int:
 
 
 @_compiled
-def _unescape(data: Any, i: int, out: Any, o: int) -> tuple[int, int]:
+def _unescape(code: int, data: Any, i: int, out: Any, o: int) -> tuple[int, int]:
     """Write a `\\uXXXX`, or a surrogate pair of them, as UTF-8. Returns the places after it."""
-    code, low = _code_unit(data, i), _code_unit(data, i + 6)
-    if code >> 10 == 0x36 and low >> 10 == 0x37:
-        i, code = i + 6, 0x10000 + ((code & 0x3FF) << 10 | low & 0x3FF)
+    if code >> 10 == 0x36 and _code_unit(data, i + 6) >> 10 == 0x37:
+        i, code = i + 6, 0x10000 + ((code & 0x3FF) << 10 | _code_unit(data, i + 6) & 0x3FF)
     elif code >> 11 == 0x1B:
         code = 0xFFFD
     more = 0 if code < 0x80 else 1 if code < 0x800 else 2 if code < 0x10000 else 3
@@ -168,7 +167,10 @@ def unpack(
                 out[o] = _ESCAPES[data[i + 1]]
                 i, o = i + 2, o + 1
             elif _code_unit(data, i) >= 0:
-                i, o = _unescape(data, i, out, o)
+                code = _code_unit(data, i)
+                while code >= 0 and i < string_edge:  # In most scripts they come in long runs.
+                    i, o = _unescape(code, data, i, out, o)
+                    code = _code_unit(data, i)
             else:
                 expect = _LOOSE if byte < 32 or byte == _BACKSLASH else expect
                 out[o] = byte

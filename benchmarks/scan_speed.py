@@ -1,0 +1,165 @@
+"""Time `evalrefresh scan` as a user runs it, beside `json.loads` and other scanners.
+
+python benchmarks/scan_speed.py DATA [--peers PYTHON]... [--megabytes 100]
+
+DATA holds gsm8k/train.jsonl (openai/grade-school-math). Each PYTHON has any of overlapy, lm-eval
+and decontaminate. Start-up is the time of the same command on a corpus of one line. Figures
+for one core are by CPU time, and those for two workers by the clock.
+"""
+
+import argparse
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).parent
+PEERS_BYTES, PEERS_PLANTS = 10_000_000, 20
+
+
+def write_lines(path, rows):
+    with path.open("w") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+    return path
+
+
+def many_items(questions, count):
+    """Distinct questions in GSM8K's words, each of which follows one that it follows there."""
+    rng, following = random.Random(0), defaultdict(list)
+    for word, after in pairwise(" ".join(questions).split() * 2):
+        following[word].append(after)
+    for n in range(count):
+        model = rng.choice(questions).split()
+        words = model[:1]
+        for _ in model[1:]:
+            words.append(rng.choice(following[words[-1]]))
+        yield {"id": f"item-{n}", "question": " ".join(words), "answer": str(rng.randrange(1000))}
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    megabytes: float
+
+
+def scan(items, corpus, level, *, workers=1, runs=1):
+    """The least of each cost in `runs`."""
+    command = [sys.executable, "-m", "evalrefresh", "scan", "--items", items, "--corpus", corpus]
+    command += ["--out", items.with_name("found.jsonl"), "--level", level, f"--workers={workers}"]
+    costs = []
+    for _ in range(runs):
+        started = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        if process.returncode:
+            sys.exit(f"The scan at level {level} failed.")
+        wall = time.perf_counter() - started
+        costs.append((usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1000))
+    return Cost(*map(min, zip(*costs, strict=True)))
+
+
+def parse_seconds(corpus):
+    started = time.process_time()
+    with corpus.open("rb") as lines:
+        for line in lines:
+            json.loads(line)
+    return time.process_time() - started
+
+
+def row(what, figure, target=""):
+    print(f"| {what} | {figure} | {target} |", flush=True)
+
+
+def own_figures(items, many, one):
+    tiny, ten = write_lines(one.with_name("tiny.jsonl"), [{"text": ""}]), one.with_name("ten.jsonl")
+    with ten.open("wb") as out:
+        for _ in range(10):
+            with one.open("rb") as file:
+                shutil.copyfileobj(file, out)
+        os.fsync(out)
+    size = ten.stat().st_size / 1e6
+    parsing = min(parse_seconds(ten) for _ in range(2))
+    row(f"`json.loads` on each line of {size:,.0f} MB", f"{size / parsing:.0f} MB/s")
+    for level, most in (("exact", 1), ("near", 3)):
+        start = scan(items, tiny, level, runs=3)  # The first run ever compiles the kernels.
+        alone = scan(items, ten, level, runs=2)
+        net = alone.cpu - start.cpu
+        figure = f"{size / net:.0f} MB/s, {net / parsing:.2f} times as long"
+        row(f"`{level}`, start-up of {start.wall:.1f} s aside", figure, f"at most {most}")
+
+        both = scan(items, ten, level, workers=2, runs=2)
+        # Workers start only for several shards, so a small one stands for start-up.
+        tenths = [scan(items, one, level, workers=n, runs=2) for n in (1, 2)]
+        gain = (alone.wall - tenths[0].wall) / (both.wall - tenths[1].wall)
+        figure = f"{gain:.2f} times one ({alone.wall / both.wall:.2f} with start-up)"
+        row(f"`{level}`, two workers", figure, "at least 1.7")
+
+        growth = net / (tenths[0].cpu - start.cpu)
+        figure = f"{growth:.1f} times as long ({alone.cpu / tenths[0].cpu:.1f} with start-up)"
+        memory = f"{tenths[0].megabytes:.0f} to {alone.megabytes:.0f} MB"
+        row(f"`{level}`, ten times the corpus", f"{figure}, {memory}", "at most 11")
+    start, whole = scan(items, tiny, "paraphrase", runs=2), scan(items, one, "paraphrase")
+    figure = f"{size / 10 / (whole.cpu - start.cpu):.0f} MB/s"
+    row(f"`paraphrase`, start-up of {start.wall:.1f} s aside", figure, "at least 30")
+    start, whole = scan(many, tiny, "exact"), scan(many, ten, "exact")
+    figure = f"{size / (whole.cpu - start.cpu):.0f} MB/s in {whole.megabytes:,.0f} MB"
+    what = f"`exact`, 100,000 items, start-up of {start.wall:.1f} s aside"
+    row(what, figure, "at least 100, in under 1,500")
+
+
+def peers_figures(pythons, items, one):
+    """A few plants show that each tool is really looking."""
+    with items.open() as rows:
+        plants = [
+            {"text": "{question} {answer}".format(**json.loads(r))}
+            for r in islice(rows, PEERS_PLANTS)
+        ]
+    corpus = write_lines(one.with_name("slice.jsonl"), plants)
+    with corpus.open("ab") as out, one.open("rb") as file:
+        out.writelines(file.readlines(PEERS_BYTES))
+    for tool in ("overlapy", "janitor", "decon"):
+        figure = "not measured"
+        for python in pythons:
+            command = [python, HERE / "scan_peers.py", tool, items, corpus]
+            done = subprocess.run(command, capture_output=True, text=True)
+            if done.returncode not in (0, 4):
+                sys.exit(done.stderr)
+            if not done.returncode:
+                seconds, flagged = done.stdout.split()[-2:]
+                speed = corpus.stat().st_size / 1e6 / float(seconds)
+                figure = f"{speed:.1f} MB/s, {flagged} documents flagged of {PEERS_PLANTS} planted"
+                break
+        row(f"{tool}, on {corpus.stat().st_size / 1e6:.0f} MB, start-up aside", figure)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--peers", action="append", default=[], metavar="PYTHON")
+    parser.add_argument("--megabytes", default="100", help="of the smaller corpus")
+    args = parser.parse_args()
+    with (args.data / "gsm8k/train.jsonl").open() as file:
+        train = [json.loads(line) for line in file]
+    with tempfile.TemporaryDirectory() as name:
+        one = Path(name, "one.jsonl")
+        # Apart, because a child's peak memory is never reported as less than its parent's.
+        subprocess.run([sys.executable, HERE / "scan_corpus.py", one, args.megabytes], check=True)
+        items = write_lines(Path(name, "items.jsonl"), train[:1000])
+        questions = [item["question"] for item in train]
+        many = write_lines(Path(name, "many.jsonl"), many_items(questions, 100_000))
+        row("one core and 1,000 items, unless said", "measured", "target")
+        print("|---|---|---|")
+        own_figures(items, many, one)
+        peers_figures(args.peers, items, one)
+
+
+if __name__ == "__main__":
+    main()
