@@ -168,7 +168,7 @@ def test_link_and_compare_on_a_history(tmp_path):
     assert split["items"]["low"] < -0.2 < split["items"]["high"] < 0
     models = compare_table(path, "m1", "m2", release="2027Q1")
     scores = [models["scores"][name]["value"] for name in ("m1", "m2")]
-    assert models["difference"]["value"] == pytest.approx(scores[1] - scores[0])
+    assert models["difference"]["value"] == pytest.approx(scores[0] - scores[1])
     with pytest.raises(InputError, match='no release "m1"'):
         compare_table(path, "2027Q1", "m1")
 

@@ -142,9 +142,11 @@ def test_a_cap_stops_one_model_and_the_next_run_carries_on(scratch, endpoint):
     assert scratch.json("score", "hosted")["score"] == 1
     assert len({request.text for request in endpoint.requests}) == len(endpoint.requests) == 24
 
-    scratch.add_models(hosted=hosted(endpoint, top_p=0.5))
-    scratch.json("score", "hosted")
-    assert len(endpoint.requests) == 48
+    scratch.add_models(hosted=hosted(endpoint, top_p=0.5, max_calls=25))
+    scratch.set(contamination={})
+    assert "Only probes are left" in scratch.run("score", "hosted", status=3).stderr
+    assert len(endpoint.requests) == 24 + 25
+    assert scratch.events("score")[-1]["data"]["settings"]["top_p"] == 0.5
 
 
 def test_more_samples_cost_only_the_new_ones_and_give_pass_at_k(scratch, endpoint):

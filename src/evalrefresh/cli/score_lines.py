@@ -75,6 +75,8 @@ def call_lines(calls: list[Result]) -> list[str]:
     ]
     heading = ["model", "goes to", "forms", "calls", "about tokens in", "at most out"]
     lines = [table([heading, *rows])]
+    if readers := [f"{entry['model']} {entry['texts']}" for entry in calls if entry["texts"]]:
+        lines.append(f"Texts to read too, where log-probabilities come back: {', '.join(readers)}.")
     for entry in calls:
         tokens = (entry["prompt_tokens"] or 0) + (entry["reply_tokens"] or 0)
         for cap, use in {"max_calls": entry["calls"], "max_total_tokens": tokens}.items():

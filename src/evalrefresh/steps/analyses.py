@@ -132,7 +132,7 @@ def link_table(path: Path, pinned: Sequence[str] = ()) -> Json:
 def compare_table(
     path: Path, a: str, b: str, *, release: str | None = None, pinned: Sequence[str] = ()
 ) -> Json:
-    """Two releases of a HISTORY table, earlier first, or else `b` minus `a` for two models.
+    """Two releases of a HISTORY table, earlier first, or else `a` minus `b` for two models.
 
     Models are compared on `release`, by default the last that both took.
     """
@@ -187,7 +187,7 @@ class _History:
         return {
             "release": self.release.labels[at],
             "scores": {a: _plain(stats.mean_score(first)), b: _plain(stats.mean_score(second))},
-            "difference": _plain(stats.paired_difference(second, first)),
+            "difference": _plain(stats.paired_difference(first, second)),
         }
 
 

@@ -123,7 +123,7 @@ class Examinee:
             "forms": list(cleared.forms(release.forms)),
             **asdict(usage),
             "judged": sum(bool(ask.item.problem.rubric) for ask in asks),
-            "texts": len(self._unread(texts)),
+            "texts": len(self._unread(texts)) if self.params.backend in ("local", "openai") else 0,
             "max_calls": getattr(self.params, "max_calls", None),
             "max_total_tokens": getattr(self.params, "max_total_tokens", None),
         }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evalrefresh.core.errors import Error, InputError, IntegrityError
+from evalrefresh.core.errors import CapReached, Error, InputError, IntegrityError
 from evalrefresh.core.names import ORIGINAL
 from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json, Release
@@ -99,14 +99,21 @@ def _score(
         if not (forms or always):
             return
         forms = forms or [form for form, rate in rates.items() if rate < 1] or shown
-    causes = model.causes.copy()
+    causes, capped = model.causes.copy(), None
     if record.failure_rate(on_forms(release, forms)) <= most:
         own = {item.id for item in paper.items}
-        model.attempt(release, [item for item in paper.asked if item.id not in own], paper.sources)
-        model.read(paper.texts)
+        try:
+            model.attempt(release, [i for i in paper.asked if i.id not in own], paper.sources)
+            model.read(paper.texts)
+        except CapReached as error:  # The score does not need the probes.
+            capped = error
+            record.mark(paper.asked, judge.described["fingerprint"] if judge else None)
+            model.causes["a cap stopped the probes"] = 1
         causes += model.causes
     data = {"release": release.name, **terms, **figures(release, record, forms, most)}
     _record(workspace, papers, paper, record, data | {"causes": dict(causes)}, last)
+    if capped:
+        raise CapReached(f"{capped} Only probes are left, so `evalrefresh status` has the score.")
 
 
 def _record(
