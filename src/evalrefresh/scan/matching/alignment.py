@@ -6,7 +6,7 @@ import numpy as np
 
 from evalrefresh.scan.matching.folding import WORD, Text
 from evalrefresh.scan.matching.kernels import Array, gather, kernel
-from evalrefresh.scan.matching.needles import Sought
+from evalrefresh.scan.matching.sought import Sought
 
 _SLOTS = 1024
 _TRIM = 12

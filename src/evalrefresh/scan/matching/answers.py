@@ -5,17 +5,17 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from evalrefresh.scan.matching.folding import MINUS, NEGATIVE, OPERATORS, Text, encoded
-from evalrefresh.scan.matching.needles import WINDOW, Sought
+from evalrefresh.scan.matching.needles import WINDOW
+from evalrefresh.scan.matching.sought import Sought
 from evalrefresh.scan.matching.words import is_number, numbers, weight
 
 _REACH = 1000
 """How many bytes of working may stand between a question and its answer."""
-_CLOSE = 160
-"""Within so many characters, a telling answer needs nothing to announce it."""
+_CLOSE = 16
+"""Within so many characters for each of its own, an answer needs nothing to announce it."""
 _CUE = re.compile(
-    rb"(?i)(?:(?:\b(?:answer|solution|result|key)\b(?: is| was)?|\b[ao](?=:)|####|boxed|=|"
-    + "答案是?".encode().replace("是?".encode(), b"(?:%b)?" % "是".encode())
-    + rb"))[^\w.?]{0,8}$"
+    r"(?i)(?:\b(?:answer|solution|result|key)\b(?: is| was)?|\ba(?=:)|####|boxed|[\d)] ?="
+    r"|答案(?:是)?)[^\w.?]{0,8}$".encode()
 )
 _LABELS = re.compile(rb"(?s)^\W*(?:(?i:options|choices)\W+)?([Aa1])[.):].*?\s\(?(?!\1)[Bb2][.):]")
 
@@ -93,12 +93,7 @@ def _answer(sought: Sought, text: Text, start: int, listed: bool) -> tuple[int, 
         while (at := text.find(label, at + 1)) >= 0:
             if _cued(text, at) and not re.match(rb"\w [a-z]", text.raw[text.offset[at] :][:3]):
                 return at + 1, True
-    if (
-        places
-        and not listed
-        and weight(words) > 2
-        and places[0][0] <= _CLOSE * (1 + (weight(words) > 5))
-    ):
+    if places and not listed and weight(words) > 2 and places[0][0] <= _CLOSE * weight(words):
         return places[0][1], False
     return 0, False
 

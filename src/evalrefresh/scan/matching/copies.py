@@ -1,7 +1,7 @@
 """Which alignments are copies of an item, and of what kind."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,38 +9,39 @@ from evalrefresh.scan.matching import siblings
 from evalrefresh.scan.matching.alignment import Alignment, align
 from evalrefresh.scan.matching.answers import Sequel, sequel
 from evalrefresh.scan.matching.folding import NEGATIVE, OPERATORS, WORD, Text
-from evalrefresh.scan.matching.needles import WINDOW, Sought
+from evalrefresh.scan.matching.needles import WINDOW
+from evalrefresh.scan.matching.sought import Sought
 from evalrefresh.scan.matching.words import COMMON, weight
 from evalrefresh.scan.types import Level
 
+Span = tuple[int, int]
+
 # A partial copy is one excerpt with this share of the item, or several runs with that share.
-EXCERPT, SCATTERED = 0.33, 0.6
-EXCERPT_WORDS, EXCERPT_WEIGHT = 7, 16
-# A short question of this weight counts as a sentence by itself, and of that weight anywhere.
-TELLING, UNMISTAKABLE = 12, 24
+_EXCERPT, _SCATTERED = 0.33, 0.6
+_EXCERPT_WORDS, _EXCERPT_WEIGHT = 7, 16
+# The weights at which a short question counts as a whole document, as a sentence, and anywhere.
+_ALONE, _TELLING, _UNMISTAKABLE = 8, 12, 24
 _SUM = 12
 """With fewer characters than this, the operators are much of the question."""
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False)
 class Copy:
     """One place of an item in a document."""
 
     sought: Sought
     method: str
-    span: tuple[int, int]
+    span: Span
     """In the document's bytes, with its options and answer."""
-    covered: tuple[tuple[int, int], ...]
+    covered: tuple[Span, ...]
     """The ranges of the item's characters that it shows."""
     sequel: Sequel
+    amount: int = field(init=False)
+    coverage: float = field(init=False)
 
-    @property
-    def amount(self) -> int:
-        return sum(self.sought.amount(*part) for part in self.covered)
-
-    @property
-    def coverage(self) -> float:
-        return self.amount / self.sought.counted[-1]
+    def __post_init__(self) -> None:
+        self.amount = sum(self.sought.amount(*part) for part in self.covered)
+        self.coverage = self.amount / self.sought.counted[-1]
 
 
 def copies(
@@ -70,10 +71,9 @@ def copies(
             other = other_options(sought, after) or not (
                 whole or siblings.shows_values(sought, alignment)
             )
-        method = (
-            "sibling" if other else "gpt4" if level == "gpt4" else "exact" if needle else "near"
-        )
-        yield Copy(sought, method, (offset + first, offset + last + after.size), covered, after)
+        own = "gpt4" if level == "gpt4" else "exact" if needle else "near"
+        span = offset + first, offset + last + after.size
+        yield Copy(sought, "sibling" if other else own, span, covered, after)
 
 
 def other_options(sought: Sought, after: Sequel) -> bool:
@@ -87,14 +87,21 @@ def _is_partial(sought: Sought, alignment: Alignment) -> bool:
     total, blocks = sought.counted[-1], alignment.blocks
     amounts = [sought.amount(block.item, block.item + block.size) for block in blocks]
     start, _, size = blocks[amounts.index(max(amounts))]
-    if max(amounts) >= EXCERPT * total:
+    if max(amounts) >= _EXCERPT * total:
         words = _own_words(sought, start, start + size)
-        if len(words) >= EXCERPT_WORDS and size >= 24 and weight(words) >= EXCERPT_WEIGHT:
+        # A number or a name sets an excerpt apart from a stock phrase.
+        marked = any(word[0].isdigit() for word in words) or bool(
+            siblings.names(sought.text, sought.text.around(start, start + size))
+        )
+        long_enough = size >= 22 and len(words) >= _EXCERPT_WORDS - marked
+        if long_enough and weight(set(words)) >= _EXCERPT_WEIGHT - 3 * marked:
             return True
-    if sum(amounts) < max(SCATTERED * total, 32):
+    (start, end), (first, last) = alignment.in_item, alignment.in_text
+    added = min(max(last - first - (end - start), 0), total // 3)
+    if sum(amounts) < max(_SCATTERED * (total + added), 32):
         return False
     words = [word for i, _, size in blocks for word in _own_words(sought, i, i + size)]
-    return len(words) >= EXCERPT_WORDS and weight(words) >= EXCERPT_WEIGHT
+    return len(words) >= _EXCERPT_WORDS and weight(set(words)) >= _EXCERPT_WEIGHT
 
 
 def _own_words(sought: Sought, start: int, end: int) -> list[str]:
@@ -117,11 +124,12 @@ def _stands_whole(sought: Sought, text: Text, alignment: Alignment) -> bool:
         return False
     first, last = core[1], core[1] + sought.width
     for edge in first, last:
-        digits = 0 < edge < text.size and text.letters[edge - 1 : edge + 1].isdigit()
-        if not text.gap[edge] & WORD or (
-            digits and text.gap[edge] & OPERATORS and not text.breaks(edge)
-        ):
+        if not text.gap[edge] & WORD:
             return False
+        if not text.breaks(edge) and text.letters[edge - 1 : edge + 1].isdigit():
+            equals = b"=" in text.raw[text.offset[edge - 1] : text.offset[edge]]
+            if text.gap[edge] & OPERATORS and not equals:
+                return False
     if sought.width < _SUM:
         ours, theirs = sought.text.gaps[core[0] :][: sought.width], text.gaps[first:last]
         if ((ours ^ theirs)[1:] & OPERATORS).any() or (ours[0] ^ theirs[0]) & NEGATIVE:
@@ -137,20 +145,21 @@ def _is_telling(
     assert core
     words = [word for word in item.words(core[0], core[0] + sought.width) if word not in COMMON]
     heft = 0 if sought.generic else weight(words)
-    if heft >= UNMISTAKABLE and len(words) >= 3:
+    if heft >= _UNMISTAKABLE and len(words) >= 3:
         return True
-    if heft >= TELLING and len(words) >= 2 and text.breaks(core[1] + sought.width):
+    if heft >= _TELLING and len(words) >= 2 and text.breaks(core[1] + sought.width):
         return True
     if heft and alignment.blocks[0].size == item.size:
-        # The whole of a long item, or a document that is nothing but an item without an answer.
-        alone = all_read and text.size == item.size and not (target.answer or target.choices)
-        if alone or (item.size >= WINDOW and item.size > sought.width):
+        if item.size >= WINDOW and item.size > sought.width:  # With all of its instructions.
+            return True
+        unchecked = not (target.answer or target.choices)
+        if all_read and text.size == item.size and (unchecked or heft >= _ALONE):
             return True
     shown = [sought.options[index] for index in after.options]
     shown_weight = sum(weight(option.words(0, option.size)) for option in shown)
-    if len(shown) >= max(2, len(sought.options) / 2) and shown_weight >= TELLING:
+    if len(shown) >= max(2, len(sought.options) / 2) and shown_weight >= _TELLING:
         return True
     if heft and len(shown) == len(sought.options) > 1:
         return True
     answer_weight = weight(sought.answer.words(0, sought.answer.size))
-    return after.announced and (heft > 0 or answer_weight >= TELLING)
+    return after.announced and (heft > 0 or answer_weight >= _TELLING)

@@ -65,4 +65,4 @@ class Embedder:
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
         vector: Array = states[0].mean(axis=0)
         readable = encoding.tokens.count("[UNK]") < 0.2 * len(encoding.tokens)
-        return vector / np.linalg.norm(vector) * readable
+        return vector * (readable / float(np.linalg.norm(vector)))

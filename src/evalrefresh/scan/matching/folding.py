@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from evalrefresh.scan.matching.kernels import Array, kernel
+from evalrefresh.scan.matching.kernels import Array, kernel, wide
 
 # A character's gap is what was dropped just before it, as a set of these bits.
 SPACE, LINE, STOP, POINT, COMMA, OTHER = 1, 2, 4, 8, 16, 32
@@ -78,19 +78,19 @@ def tables() -> tuple[Array, Array]:
 @kernel
 def decode(data: Array, at: int, end: int) -> tuple[int, int]:
     """The code point at a byte above 127, and its size. A byte that starts none is one symbol."""
-    first = np.int64(data[at])
-    size = 2 if first < 0xE0 else 3 if first < 0xF0 else 4
-    if first < 0xC2 or first > 0xF4 or at + size > end:
-        return INVALID, 1
-    point = first & (0x7F >> size)
-    for place in range(1, size):
-        byte = data[np.uint64(at + place)]
-        if byte & 0xC0 != 0x80:
-            return INVALID, 1
-        point = point << 6 | byte & 0x3F
-    if point > 0x10FFFF or (size > 2 and point < 1 << 5 * size - 4):
-        return INVALID, 1
-    return point, size  # type: ignore[return-value]
+    first = wide(data[np.uint64(at)])
+    second = wide(data[np.uint64(at + 1)]) ^ 0x80 if at + 1 < end else 64
+    if 0xC2 <= first < 0xE0 and second < 64:
+        return (first & 0x1F) << 6 | second, 2
+    third = wide(data[np.uint64(at + 2)]) ^ 0x80 if at + 2 < end else 64
+    point = (first & 0x0F) << 12 | second << 6 | third
+    if 0xE0 <= first < 0xF0 and second | third < 64 and point >= 0x800:
+        return point, 3
+    fourth = wide(data[np.uint64(at + 3)]) ^ 0x80 if at + 3 < end else 64
+    point = point << 6 | fourth
+    if first >= 0xF0 and second | third | fourth < 64 and 0x10000 <= point < 0x110000:
+        return point, 4
+    return INVALID, 1
 
 
 @kernel
@@ -105,10 +105,10 @@ def spell(
     count, at, gap = 0, start, WORD
     after_digit = signed = False
     while at < end:
-        point, size = np.int64(data[at]), 1
+        point, size = wide(data[at]), 1
         if point > 127:
-            point, size = decode(data, at, end)  # type: ignore[assignment]
-        packed, own = letters[point], np.int64(bits[point])
+            point, size = decode(data, at, end)
+        packed, own = letters[point], wide(bits[point])
         if packed == 0 and own:
             signed = own == MINUS and gap != 0
             gap |= own & DROPPED
@@ -127,6 +127,11 @@ def spell(
             gaps[count] = gap | own & (CAPITAL | UNSPACED) | NEGATIVE * (digit and signed)
             count, gap, after_digit, signed = count + 1, WORD * (own >= UNSPACED), digit, False
         at += size
+        if gap == 0 and not after_digit:  # Most bytes are the small letters that go on from here.
+            while at < end and 97 <= data[np.uint64(at)] <= 122:
+                place = np.uint64(count)
+                codes[place], gaps[place], offsets[place] = data[np.uint64(at)], 0, at - start
+                count, at = count + 1, at + 1
     gaps[count], offsets[count] = gap | WORD, end - start
     return count
 
@@ -159,7 +164,7 @@ class Text:
     @cached_property
     def starts(self) -> list[int]:
         """Where each word starts, and then the end."""
-        return (self.gaps & WORD).nonzero()[0].tolist()  # type: ignore[no-any-return]
+        return (self.gaps & WORD).nonzero()[0].tolist()
 
     def around(self, start: int, end: int) -> range:
         """The indexes of the words that touch a range."""

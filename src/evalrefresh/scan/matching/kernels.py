@@ -15,12 +15,15 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 LANES = 32
+wide = cast(Callable[[Any], int], np.int64)
+"""Makes a signed number in a kernel, where mixing signed and unsigned ones gives a float."""
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use. The cache on disk holds machine code, and no data."""
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    # Without numba's runtime nothing can be allocated, and no array's references are counted.
+    options = {"nogil": True, "error_model": "numpy", "forceinline": True, "_nrt": False}
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
@@ -32,8 +35,8 @@ def _load(_: Any, array: Any, at: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        wide = context.get_value_type(numba.uint64).as_pointer()
-        return builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), wide), align=1)
+        pointer = context.get_value_type(numba.uint64).as_pointer()
+        return builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), pointer), align=1)
 
     return numba.uint64(array, numba.int64), build
 

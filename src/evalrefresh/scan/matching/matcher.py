@@ -1,5 +1,6 @@
 """From a batch of documents to its hits."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,10 +12,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from evalrefresh.scan.matching.copies import Copy, copies
+from evalrefresh.scan.matching.copies import Copy, Span, copies
 from evalrefresh.scan.matching.folding import Text
 from evalrefresh.scan.matching.kernels import Array
-from evalrefresh.scan.matching.needles import Needles, Sought
+from evalrefresh.scan.matching.needles import Needles
+from evalrefresh.scan.matching.sought import Sought
 from evalrefresh.scan.types import Hit, Level, Target
 
 if TYPE_CHECKING:
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 _METHODS = ["sibling", "paraphrase", "near", "gpt4", "exact"]
 _PART = 1 << 16
 """Neighbouring places are read as one part, up to this many bytes."""
-_Span = tuple[int, int]
 
 
 class IndexedMatcher:
@@ -53,46 +54,66 @@ class IndexedMatcher:
         if self._rewordings:
             places += [(*row, True) for row in self._rewordings.places(data, offsets).tolist()]
         hits: list[Hit] = []
+        judged: dict[bytes, list[Hit]] = {}  # Corpora repeat whole documents, popular ones most.
         for row, group in groupby(sorted(places), itemgetter(0)):
-            hits += self._hits(row, data[offsets[row] : offsets[row + 1]].data, group)
+            document = data[offsets[row] : offsets[row + 1]].data
+            if len(document) > _PART:
+                hits += self._hits(row, document, group)
+            elif (key := bytes(document)) in judged:
+                hits += [replace(hit, document=row) for hit in judged[key]]
+            else:
+                judged[key] = list(self._hits(row, document, group))
+                hits += judged[key]
         return hits
 
     def _hits(self, row: int, document: memoryview, places: Iterable[Any]) -> Iterator[Hit]:
-        found: dict[int, list[Copy]] = {}
-        texts: dict[_Span, Text] = {}
+        found, families = [], defaultdict[int, list[Copy]](list)
+        texts: dict[Span, Text] = {}
+
+        def read(part: Span) -> Text:
+            """The variants of a template ask for the same parts."""
+            if part not in texts:
+                if len(texts) > 16:
+                    texts.clear()
+                texts[part] = Text(bytes(document[part[0] : part[1]]))
+            return texts[part]
+
         for item, group in groupby(places, itemgetter(1)):
-            sought, ranges = self._sought(item), [place[2:] for place in group]
-            parts = _merged(
-                [(start, end) for start, end, reworded in ranges if not reworded], _PART
-            )
-            if len(texts) > 16:
-                texts.clear()
-            found[item] = []
-            canaries: list[_Span] = []
-            for start, end in parts:
-                if not (text := texts.get((start, end))):
-                    text = texts[start, end] = Text(bytes(document[start:end]))
-                if item < self._count:
-                    found[item] += copies(sought, self._level, document, start, text)
-                else:
-                    canaries += _occurrences(sought, start, text)
-            if canaries:
-                yield Hit(row, sought.target.id, "canary", 1.0, False, _merged(canaries))
-            for start, end, reworded in ranges:
-                if reworded and self._rewordings:
-                    found[item] += self._rewordings.copies(
-                        item, sought, document, slice(start, end), found[item]
-                    )
-        families = defaultdict(list)
-        for group_ in found.values():
-            for copy in group_:
-                if copy.sought.target.template and copy.method != "sibling":
-                    families[copy.sought.family].append(copy)
-        for group_ in filter(None, found.values()):
-            rivals = [
-                c for c in families[group_[0].sought.family] if c.sought is not group_[0].sought
-            ]
-            yield _hit(row, [_yielding(copy, rivals) for copy in group_])
+            sought, rows = self._sought(item), list(group)
+            parts = _merged((place[2:4] for place in rows if not place[4]), _PART)
+            if item >= self._count:
+                spans = [at for part in parts for at in _occurrences(sought, part[0], read(part))]
+                if spans:
+                    yield Hit(row, sought.target.id, "canary", 1.0, False, _merged(spans))
+                continue
+            its = [c for p in parts for c in copies(sought, self._level, document, p[0], read(p))]
+            if self._rewordings:
+                settled = _Spread([c for c in its if c.coverage > 0.9 or c.method == "sibling"])
+                unsettled = (p[2:4] for p in rows if p[4] and not settled.touching(p[2:4]))
+                reworded = (self._rewordings.copy(item, sought, document, p) for p in unsettled)
+                its += filter(None, reworded)
+            if its:
+                found.append(its)
+            if sought.target.template:
+                families[sought.family] += [copy for copy in its if copy.method != "sibling"]
+        rivals = {family: _Spread(own) for family, own in families.items() if len(own) > 1}
+        for its in found:
+            if spread := rivals.get(its[0].sought.family):
+                its = [_yielding(copy, spread.touching(copy.span)) for copy in its]
+            yield _hit(row, its)
+
+
+class _Spread:
+    """Copies in one document, which may be thousands, by their place."""
+
+    def __init__(self, found: list[Copy]) -> None:
+        self._copies = sorted(found, key=lambda copy: copy.span)
+        self._starts = [copy.span[0] for copy in self._copies]
+        self._longest = max((copy.span[1] - copy.span[0] for copy in found), default=0)
+
+    def touching(self, span: Span) -> list[Copy]:
+        first, last = (bisect_left(self._starts, at) for at in (span[0] - self._longest, span[1]))
+        return [copy for copy in self._copies[first:last] if copy.span[1] > span[0]]
 
 
 def _buffers(documents: Any) -> tuple[Array, Array]:
@@ -108,8 +129,8 @@ def _buffers(documents: Any) -> tuple[Array, Array]:
     return view, starts.astype(np.int64)
 
 
-def _merged(spans: Iterable[_Span], most: float = float("inf")) -> tuple[_Span, ...]:
-    merged: list[_Span] = []
+def _merged(spans: Iterable[Span], most: float = float("inf")) -> tuple[Span, ...]:
+    merged: list[Span] = []
     for start, end in sorted(spans):
         if merged and start <= merged[-1][1] and merged[-1][1] - merged[-1][0] < most:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
@@ -118,7 +139,7 @@ def _merged(spans: Iterable[_Span], most: float = float("inf")) -> tuple[_Span, 
     return tuple(merged)
 
 
-def _occurrences(canary: Sought, offset: int, text: Text) -> Iterator[_Span]:
+def _occurrences(canary: Sought, offset: int, text: Text) -> Iterator[Span]:
     letters, at = canary.text.letters, -1
     while (at := text.letters.find(letters, at + 1)) >= 0:
         start, end = text.span(at, at + len(letters))
@@ -130,12 +151,14 @@ def _yielding(copy: Copy, rivals: list[Copy]) -> Copy:
     if copy.method == "sibling":
         return copy
     for rival in rivals:
-        if rival.span[0] >= copy.span[1] or copy.span[0] >= rival.span[1]:
-            continue
         ours, theirs = copy.sought, rival.sought
+        if ours.target is theirs.target or (rival.method == "paraphrase" != copy.method):
+            continue
         if ours.text.letters == theirs.text.letters:
             shown = len(rival.sequel.options)
             better = shown == len(theirs.options) and shown > len(copy.sequel.options)
+        elif copy.method == "paraphrase" != rival.method:
+            better = True
         elif rival.coverage == 1:
             better = copy.coverage < 1 or rival.amount > copy.amount
         else:

@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from random import Random
 
 import numpy as np
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.scan.matching import stock
-from evalrefresh.scan.matching.folding import SPACE, WORD, Text, encoded, room, spell, tables
+from evalrefresh.scan.matching.folding import SPACE, Text, encoded, room, spell, tables
 from evalrefresh.scan.matching.kernels import Array, kernel
 from evalrefresh.scan.matching.screen import PADDING, Screen, narrowed
-from evalrefresh.scan.matching.words import COMMON, is_number
+from evalrefresh.scan.matching.sought import Sought
+from evalrefresh.scan.matching.words import weight
 from evalrefresh.scan.types import Level, Target
 
 WINDOW = 50
@@ -21,6 +20,7 @@ GRAM = 13
 SHORTEST_GRAM = 23
 """Thirteen words with fewer characters are digits or initials, so more words must follow."""
 _SAMPLES = 3
+_SHORTEST_CORE = 12
 
 
 @kernel
@@ -43,72 +43,15 @@ def _mark(gaps: Array, own: Array, bounds: Array, windows: Array, grams: Array) 
                     break
 
 
-@dataclass(repr=False)
-class Sought:
-    """One item, ready to be compared."""
-
-    target: Target
-    family: int
-    own: Array
-    """Whether each character is the item's own, rather than stock."""
-    windows: Array
-    width: int
-    grams: Array
-    short: bool
-    """Whether its own text has no window. Its one needle is then the sentences of that text."""
-    generic: bool
-    """Whether several families ask the same question, each with its own options."""
-
-    @cached_property
-    def text(self) -> Text:
-        return Text(encoded(self.target.question))
-
-    @cached_property
-    def words(self) -> list[str]:
-        return self.text.words(0, self.text.size)
-
-    @cached_property
-    def options(self) -> list[Text]:
-        return [Text(encoded(choice)) for choice in self.target.choices]
-
-    @cached_property
-    def answer(self) -> Text:
-        return Text(encoded(self.target.answer))
-
-    @cached_property
-    def values(self) -> list[str]:
-        return [text for value in self.target.values if (text := Text(encoded(value)).letters)]
-
-    @cached_property
-    def slots(self) -> set[int]:
-        """The indexes of the words that show its known values, or numbers derived from them."""
-        if not self.target.values:
-            return set()
-        text = self.text
-        found = {index for index, word in enumerate(self.words) if is_number(word)}
-        for value in self.values:
-            for start in text.starts:
-                end = start + len(value)
-                # A long value may have an ending, such as a plural's.
-                if text.letters.startswith(value, start) and (
-                    text.gap[end] & WORD or len(value) > 2
-                ):
-                    found.update(text.around(start, end))
-        return found
-
-    @cached_property
-    def telling(self) -> list[int]:
-        """Where those of them start that could set it apart from a sibling."""
-        slots = [index for index in self.slots if self.words[index] not in COMMON] or self.slots
-        return [self.text.starts[index] for index in slots]
-
-    @cached_property
-    def counted(self) -> list[int]:
-        """How many characters before each position count towards coverage."""
-        return [0, *np.cumsum(self.own if self.own.any() else ~self.own).tolist()]
-
-    def amount(self, start: int, end: int) -> int:
-        return self.counted[end] - self.counted[start]
+def _core(target: Target, own: Array) -> tuple[int, int]:
+    """The sentences of an item's own text, or where those say too little, all of it."""
+    places = np.flatnonzero(own)
+    if 0 < len(places) < len(own):
+        text = Text(encoded(target.question))
+        start, end = text.sentences(int(places[0]), int(places[-1]) + 1, text.size)
+        if end - start >= _SHORTEST_CORE and weight(text.words(start, end)) >= _SHORTEST_CORE:
+            return start, end
+    return 0, len(own)
 
 
 class Needles:
@@ -131,9 +74,10 @@ class Needles:
             np.int64,
         )
         asked = Counter(digest for digest, _ in set(zip(digests, self.families, strict=False)))
-        self._generic = [
-            asked[d] > 2 and bool(t.choices) for t, d in zip(self._targets, digests, strict=True)
-        ]
+        repeated = np.array([asked[digest] > 2 for digest in digests], bool)
+        chosen = np.array([bool(target.choices) for target in self._targets], bool)
+        self._generic = repeated & chosen & (sizes < 2 * WINDOW) & (level != "gpt4")
+        self._own &= np.repeat(~self._generic, sizes)
         self._windows, self._grams = np.zeros(len(gaps), bool), np.zeros(len(gaps), np.uint8)
         self._widths = np.minimum(sizes, WINDOW)
         self._short = np.zeros(len(sizes), bool)
@@ -149,10 +93,11 @@ class Needles:
         questions = [encoded(target.question) for target in self._targets]
         codes, gaps, offsets = room(sum(map(len, questions)))
         own, bounds, digests = np.ones(len(codes), bool), [0], []
-        for question in questions:
+        commonplace = stock.commonplace(questions) if careful else {}
+        for item, question in enumerate(questions):
             at, data = bounds[-1], np.frombuffer(question, np.uint8)
-            end = at + spell(data, 0, len(data), tables(), (codes[at:], gaps[at:], offsets[:]))
-            for span in stock.commonplace(question) if careful else ():
+            end = at + spell(data, 0, len(data), tables(), (codes[at:], gaps[at:], offsets))
+            for span in commonplace.get(item, ()):
                 first, last = at + offsets[: end - at].searchsorted(span)
                 own[first:last] = False
             digests.append(hash(codes[at:end].tobytes()))
@@ -172,26 +117,22 @@ class Needles:
         size = bounds[-1]
         self._own[:size] &= ~stock.shared(stream, gaps[:size], bounds, self.families)
         self._own[size:] = False
+        stock.disown_repeats(stream, bounds, self._own)
         _mark(gaps, self._own, bounds, self._windows, self._grams)
-        marked = self._windows | (self._grams > 0)
-        for item, (first, last) in enumerate(
-            zip(bounds.tolist(), bounds[1:].tolist(), strict=False)
-        ):
-            if first < last and not marked[first:last].any():
-                own = np.flatnonzero(self._own[first:last])
-                start, end = 0, last - first
-                if 0 < len(own) < end:
-                    text = Text(encoded(self._targets[item].question))
-                    start, end = text.sentences(int(own[0]), int(own[-1]) + 1, text.size)
-                self._windows[first + start], self._widths[item] = True, end - start
-                self._short[item] = True
+        marked = np.append(self._windows[:size] | (self._grams[:size] > 0), False)
+        short = ~np.logical_or.reduceat(marked, bounds[:-1]) & (np.diff(bounds) > 0)
+        for item in np.flatnonzero(short).tolist():
+            first, last = bounds[item : item + 2]
+            start, end = _core(self._targets[item], self._own[first:last])
+            self._windows[first + start], self._widths[item] = True, end - start
+            self._short[item] = True
 
     def screen(self, loose: bool) -> Screen:
         """With `loose`, it also passes what could be a partial copy."""
         sizes = np.diff(self._bounds)
         widths = np.repeat(np.minimum(self._widths, 65535).astype(np.uint16), sizes)
         reach = np.where(self._grams, self._grams, widths * self._windows)
-        enough = np.clip(sizes // 4, 24, 64) if loose else np.full(len(sizes), 1 << 62)
+        enough = np.clip(sizes // 4, 22, 64) if loose else np.full(len(sizes), 1 << 62)
         return Screen(self._stream, self._bounds, reach, enough, self._own if loose else None)
 
     def sought(self, item: int) -> Sought:
@@ -204,5 +145,5 @@ class Needles:
             int(self._widths[item]),
             self._grams[part],
             bool(self._short[item]),
-            self._generic[item],
+            bool(self._generic[item]),
         )

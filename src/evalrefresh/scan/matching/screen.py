@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from evalrefresh.scan.matching.folding import decode, tables
-from evalrefresh.scan.matching.kernels import LANES, Array, gather, kernel, load, squeeze
+from evalrefresh.scan.matching.kernels import LANES, Array, gather, kernel, load, squeeze, wide
 
 PADDING = LANES
 """Many bytes are read and written at a time, also near the end of a stream."""
@@ -50,9 +50,9 @@ def _fold(data: Array, start: int, end: int, table: Array, out: Array, marks: Ar
         if kept >= 0:
             count, at = count + kept, stop
         while at < stop:  # Unsigned indexes are not checked for counting from the end.
-            point, size = np.int64(data[np.uint64(at)]), 1
+            point, size = wide(data[np.uint64(at)]), 1
             if point > 127:
-                point, size = decode(data, at, end)  # type: ignore[assignment]
+                point, size = decode(data, at, end)
             entry = table[np.uint64(point)]
             for place in range(3):  # No branch: what is written in excess is overwritten.
                 out[np.uint64(count + place)] = entry >> 8 * place
@@ -72,7 +72,7 @@ def _key(stream: Array, at: int, length: int) -> np.uint64:
 @kernel
 def _keys(stream: Array, starts: Array, length: int, out: Array) -> None:
     for index in range(len(starts)):
-        out[index] = _key(stream, np.int64(starts[index]), length)  # type: ignore[arg-type]
+        out[index] = _key(stream, wide(starts[index]), length)
 
 
 def keys(stream: Array, starts: Array, length: int) -> Array:
@@ -115,7 +115,7 @@ def _sift(
     """List the sampled positions that may hold a seed. With no branch, the look-ups overlap."""
     count = at = 0
     while at + length <= size:
-        bit = np.int64(_key(text, at, length) >> shift)
+        bit = wide(_key(text, at, length) >> shift)
         passed[np.uint64(count)] = at
         count += sieve[np.uint64(bit >> 3)] >> (bit & 7) & 1
         at += stride
@@ -153,7 +153,7 @@ def _screen(
             base += 1 << 32  # So that no item's progress carries over.
             for index_ in range(_sift(text, size, length, stride, sieve, shift, passed)):
                 at = passed[index_]
-                bucket = np.int64(_key(text, at, length) >> shift) >> 5
+                bucket = wide(_key(text, at, length) >> shift) >> 5
                 for entry in range(heads[bucket], heads[bucket + 1]):
                     item, seed = owners[entry], seeds[entry]
                     first, last = bounds[item], bounds[item + 1]
@@ -209,7 +209,7 @@ class Screen:
             counts, chosen = np.empty(len(reach), np.uint8), np.zeros(len(reach), bool)
             _count(stream, length, np.uint64(64 - bits), np.zeros(1 << bits, np.uint8), counts)
             _choose(waiting * fits, counts, length, stride, chosen)
-            if loosely:
+            if loose is not None and loosely:
                 chosen |= loose & (counts <= _LOOSE_COUNT)
             waiting[fits] = 0
             tiers.append((length, stride))

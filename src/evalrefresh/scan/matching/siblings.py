@@ -1,5 +1,6 @@
 """Whether a copy has the item's own numbers and names, or a sibling's."""
 
+from collections import Counter
 from itertools import pairwise
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from evalrefresh.scan.matching.alignment import Alignment
 from evalrefresh.scan.matching.folding import (
     CAPITAL,
-    COMMA,
     DROPPED,
+    LINE,
     MINUS,
     NEGATIVE,
     OPERATORS,
@@ -18,9 +19,12 @@ from evalrefresh.scan.matching.folding import (
     WORD,
     Text,
 )
-from evalrefresh.scan.matching.needles import Sought
+from evalrefresh.scan.matching.sought import Sought
 from evalrefresh.scan.matching.words import COMMON, is_number, numbers
 
+_PUNCTUATION = DROPPED & ~(SPACE | LINE)
+_CHANCE = 8
+"""So few characters at the end of an excerpt may belong to the text around it."""
 _FEW = 4
 """The most words that one value, or a few side by side, can fill."""
 
@@ -31,9 +35,11 @@ def names(text: Text, indexes: range) -> list[str]:
     return [word for word in words if word not in COMMON and not is_number(word)]
 
 
-def replaced(ours: list[str], theirs: list[str]) -> bool:
+def _replaced(ours: list[str], theirs: list[str]) -> bool:
     """Whether each has something that the other lacks. To leave out, or to add, is no change."""
-    return not (set(ours) <= set(theirs) or set(theirs) <= set(ours))
+    return ours != theirs and bool(
+        Counter(ours) - Counter(theirs) and Counter(theirs) - Counter(ours)
+    )
 
 
 def other_values(sought: Sought, text: Text, alignment: Alignment) -> bool:
@@ -41,7 +47,21 @@ def other_values(sought: Sought, text: Text, alignment: Alignment) -> bool:
         _between(sought, text, alignment)
         or _beside(sought, text, alignment)
         or other_symbols(sought, text, alignment)
+        or lacks_symbols(sought, alignment.in_item, text, alignment.in_text)
     )
+
+
+def lacks_symbols(
+    sought: Sought, ours: tuple[int, int], text: Text, theirs: tuple[int, int]
+) -> bool:
+    """Whether a copy that has kept its punctuation lacks a symbol that is a known value."""
+    if not sought.symbols or not (text.gaps[theirs[0] + 1 : theirs[1] + 1] & _PUNCTUATION).any():
+        return False
+    item, copy = (
+        t.raw[t.offset[start - 1] if start else 0 : t.offset[end]]
+        for t, (start, end) in ((sought.text, ours), (text, theirs))
+    )
+    return any(item.count(symbol) > copy.count(symbol) for symbol in sought.symbols)
 
 
 def shows_values(sought: Sought, alignment: Alignment) -> bool:
@@ -54,36 +74,41 @@ def _between(sought: Sought, text: Text, alignment: Alignment) -> bool:
     """Look where the copy departs from the item and then returns to it."""
     item, blocks = sought.text, alignment.blocks
     # After an excerpt, the document's own text may rejoin the item by chance.
-    excerpt = max(block.size for block in blocks) > 0.6 * sum(block.size for block in blocks)
+    sizes = [block.size for block in blocks]
+    excerpt = max(sizes) > 0.6 * sum(sizes)
+    if sum(sizes) < 0.6 * item.size and not sought.target.values:
+        blocks = blocks[sizes[0] < _CHANCE : len(blocks) - (sizes[-1] < _CHANCE)]
+    lost, gone, new = set(), set(), set()
     for (i, j, size), (next_i, next_j, _) in pairwise(blocks):
         left, put = item.around(i + size, next_i), text.around(j + size, next_j)
-        ours, theirs = sought.words[left.start : left.stop], text.words(j + size, next_j)
-        lost = [sought.words[index] for index in left if index in sought.slots]
+        slots = {sought.words[index] for index in left if index in sought.slots}
         # One word more on each side, for "twenty" that has become "twenty five".
-        our_numbers = numbers(sought.words[max(left.start - 1, 0) : left.stop + 1])
-        their_numbers = numbers(text.words(j + size - 1, next_j + 1))
+        ours = numbers(sought.words[max(left.start - 1, 0) : left.stop + 1])
+        theirs = numbers(text.words(j + size - 1, next_j + 1))
         if max(len(left), len(put)) <= _FEW:
-            new = [word for word in theirs if word not in ours]
-            if replaced(our_numbers, their_numbers) or (
-                our_numbers != their_numbers and sorted(our_numbers) == sorted(their_numbers)
-            ):
+            if _replaced(ours, theirs) or (ours != theirs and sorted(ours) == sorted(theirs)):
                 return True
-            if new and any(word not in theirs and not is_number(word) for word in lost):
+            if _renamed(sought, left, text, put) or _refilled(slots, text, put):
                 return True
-            if _renamed(sought, left, text, put):
-                return True
-        elif lost or not excerpt:  # Reworded, so a value may have moved.
-            start, end = alignment.in_text
-            copy = text.words(
-                max(start - alignment.in_item[0], 0), end + item.size - alignment.in_item[1]
-            )
-            if set(our_numbers) - set(numbers(copy)) and set(their_numbers) - set(
-                numbers(sought.words)
-            ):
-                return True
-            if theirs and any(word not in copy and not is_number(word) for word in lost):
-                return True
-    return False
+        elif excerpt and not slots:
+            continue
+        lost |= slots if put else set()
+        gone.update(ours)
+        new.update(theirs)
+    if not (lost or gone):
+        return False
+    # In a longer departure a value may only have moved.
+    (start, end), (first, last) = alignment.in_item, alignment.in_text
+    copy = text.words(max(first - start, 0), last + item.size - end)
+    if gone - set(numbers(copy)) and (sought.slots or new - set(numbers(sought.words))):
+        return True
+    return any(word not in copy and not is_number(word) for word in lost)
+
+
+def _refilled(slots: set[str], text: Text, put: range) -> bool:
+    """Whether other words stand in the place of known values that are not numbers."""
+    theirs = {text.word(index) for index in put}
+    return bool(theirs) and any(not is_number(word) for word in slots - theirs)
 
 
 def _renamed(sought: Sought, left: range, text: Text, put: range) -> bool:
@@ -111,23 +136,19 @@ def _beside(sought: Sought, text: Text, alignment: Alignment) -> bool:
             continue
         if len(left) <= _FEW and end - start > 0.6 * item.size:
             put = put[: len(left)]
-            lost = [sought.words[index] for index in left if index in sought.slots]
-            found = [text.word(index) for index in put]
-            if any(word not in found and not is_number(word) for word in lost):
+            if _refilled({sought.words[n] for n in left if n in sought.slots}, text, put):
                 return True
         elif left[0] in sought.slots:
             left, put = left[:1], put[:1]
             word, other = sought.words[left[0]], text.word(put[0])
-            same_case = (
-                not (item.gap[item.starts[left[0]]] ^ text.gap[text.starts[put[0]]]) & CAPITAL
-            )
-            if same_case and word != other and not is_number(word) and not is_number(other):
+            case = (item.gap[item.starts[left[0]]] ^ text.gap[text.starts[put[0]]]) & CAPITAL
+            if not case and word != other and not is_number(word) and not is_number(other):
                 return True
         else:
             continue
         left, put = (range(min(part), max(part) + 1) for part in (left, put))
-        our_numbers = numbers(sought.words[left.start : left.stop])
-        if replaced(our_numbers, numbers(map(text.word, put))) or _renamed(sought, left, text, put):
+        changed = _replaced(numbers(sought.words[n] for n in left), numbers(map(text.word, put)))
+        if changed or _renamed(sought, left, text, put):
             return True
     return False
 
@@ -139,35 +160,36 @@ def other_symbols(sought: Sought, text: Text, alignment: Alignment) -> bool:
     """
     item, (first, last) = sought.text, alignment.in_text
     strict = sought.short or bool(sought.target.values)
+    kept = int(np.bitwise_or.reduce(text.gaps[first + 1 : last])) & DROPPED
+    kept |= text.gap[last] & STOP * strict
     joined = parted = False
     for i, j, size in alignment.blocks:
         changes = (item.gaps[i : i + size] ^ text.gaps[j : j + size]) & (DROPPED | NEGATIVE)
         for at in changes.nonzero()[0].tolist():
             ours, theirs = item.gap[i + at], text.gap[j + at]
-            digit = item.letters[i + at].isdigit()
-            inside = digit and at > 0 and item.letters[i + at - 1].isdigit()
-            a, b = (
-                gap & (OPERATORS | POINT * (inside and not gap & WORD)) for gap in (ours, theirs)
-            )
-            if at and a and b and not a & b and (inside or ours & theirs & SPACE):
-                return True
             if theirs & NEGATIVE and not ours & MINUS:
                 return True
-            unsigned = ours & NEGATIVE and not theirs & MINUS
-            if not (inside or unsigned):
-                continue
-            kept = int(np.bitwise_or.reduce(text.gaps[first + 1 : last + 1])) & DROPPED
-            if unsigned and kept & STOP:
+            if ours & NEGATIVE and not theirs & MINUS and kept & STOP:
                 return True
-            whole = ours & (DROPPED | WORD) in (0, COMMA)
-            if inside and not ours & DROPPED and (b or theirs & WORD):
-                if theirs & DROPPED & ~SPACE:
+            in_digits = at > 0 and item.letters[i + at - 1 : i + at + 1].isdigit()
+            a, b = _operators(ours), _operators(theirs)
+            if at and a and b and not a & b and (in_digits or ours & theirs & SPACE):
+                return True
+            if not in_digits:
+                continue
+            if not ours & DROPPED and (b or theirs & WORD):  # One number has become two.
+                if theirs & _PUNCTUATION:
                     return True
                 parted = True
-            if inside and not whole and not theirs & DROPPED:
-                if kept & (ours | STOP * (strict and ours & DROPPED != SPACE)):
+            if (a or ours & WORD) and not theirs & DROPPED:  # Two have become one.
+                if kept & (ours | STOP * bool(strict and ours & _PUNCTUATION)):
                     return True
                 joined = True
-            if inside and sought.short and a and not b and kept & STOP:
+            if sought.short and a and not b and kept & STOP:
                 return True
     return joined and parted
+
+
+def _operators(gap: int) -> int:
+    """The operators in a gap, a decimal point among them."""
+    return gap & (OPERATORS if gap & WORD else POINT)

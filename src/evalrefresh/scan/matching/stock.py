@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import compute
 
 from evalrefresh.scan.matching.folding import WORD
-from evalrefresh.scan.matching.kernels import Array
+from evalrefresh.scan.matching.kernels import Array, kernel
 from evalrefresh.scan.matching.screen import keys
 from evalrefresh.scan.matching.words import COMMON
 
@@ -17,51 +19,55 @@ MANY = 6
 """So many families share boilerplate. Fewer share a passage."""
 _FAMILY_BITS = np.uint64(24)
 
-_NAMES = (
+_SERIES = (
     "monday tuesday wednesday thursday friday saturday sunday",
     "january february march april may june july august september october november december",
     "zero one two three four five six seven eight nine ten eleven twelve",
     "a b c d e f g h i j k l m n o p q r s t u v w x y z",
 )
-_PLACE = {word.encode(): n for names in _NAMES for n, word in enumerate(names.split())}
-_TERM = rb"(?:\d{1,9}|[a-z]|%b)\b" % b"|".join(word for word in _PLACE if len(word) > 1)
-# Each pattern goes with words that it cannot match without, since looking for those is far quicker.
-_PATTERNS = [
-    (
-        (b"import ", b"#include", b"using ", b"package "),
-        rb"(?m)^[ \t]*(?:from [\w.]+ import (?:\([^)]*\)|.*)|#include.*|using [\w. ]+;"
-        rb"|package [\w.]+;?$|import (?:static )?[\w.*]+(?: as \w+|, ?[\w.]+)*;?\s*$"
-        rb"|import .* from ['\"].*)",
-    ),
-    (
-        (b"of the following", b"of these"),
-        rb"which (?:one )?of (?:the following|these)(?: (?:%b)\b)*"
-        % "|".join(sorted(COMMON)).encode(),
-    ),
-    ((b"012345", b"123456", b"abcdef"), rb"(?:0?1234567890?|abcdefghijklmnopqrstuvwxyz|abcdef\b)+"),
-]
-_COMPILED = [(signs, re.compile(pattern)) for signs, pattern in _PATTERNS]
-_LICENCE = (
-    *(b"licensed under", b"hereby granted", b"free software", b"redistribution and use"),
-    *(b"spdx-license", b"rights reserved", b"copyright (c)", b'"as is"', b"public license"),
+_PLACE = {word.encode(): n for series in _SERIES for n, word in enumerate(series.split())}
+_TERM = re.compile(rb"\b(?:\d{1,9}|%b)\b" % b"|".join(_PLACE))
+_LIST = re.compile(rb"%b(?:\W{1,4}(?:and |or )?%b){4,}" % (_TERM.pattern, _TERM.pattern))
+_LINES = re.compile(
+    rb"(?m)^[ \t]*(?:from [\w.]+ import (?:\([^)]*\)|.*)|#include.*|(?:using|package) [\w. ]+;"
+    rb"|import (?:static )?[\w.*]+(?: as \w+|, ?[\w.]+)*;?\s*$|import .* from ['\"].*)"
+    rb"|which (?:one )?of (?:the following|these)(?: (?:%b)\b)*"
+    rb"|(?:0?1234567890?|abcdefghijklmnopqrstuvwxyz)+" % "|".join(sorted(COMMON)).encode()
 )
-_LEGAL = re.compile(rb"licen[sc]e|copyright|warrant|redistribut|permission|reserved|liable|as is")
 _SENTENCE = re.compile(rb"(?:[^.\n]|\.(?!\s)|\n(?=[ \t]*(?:#|//|\*)? ?[^\s#/*])(?!def |class ))+")
-_LIST = re.compile(rb"\b%b(?:\W{1,4}(?:and |or )?%b){4,}" % (_TERM, _TERM))
-_REPEAT = re.compile(rb"(?s)(.{1,4}?)\1{11,}")
+_LEGAL = re.compile(rb"licen[sc]e|copyright|warrant|redistribut|permission|reserved|liable|as is")
+# Few items have these signs, which Arrow finds far faster than Python tries the patterns above.
+_SIGNS_OF_LINES = r"import |#include|using .*;|package |of the following|of these|123456|abcdefg"
+_SIGNS_OF_LISTS = r"(\b(\d+|" + "|".join(" ".join(_SERIES).split()) + r")\W{1,4}){4}"
+_SIGNS_OF_LICENCES = (
+    r'licensed under|hereby granted|free software|redistribution and use|spdx-license|"as is"'
+    r"|rights reserved|copyright \(c\)|public license"
+)
 
 
-def commonplace(question: bytes) -> Iterator[tuple[int, int]]:
-    """The byte ranges of imports, licences, exam stems, counting and repetition."""
-    text = question.lower()
-    for signs, pattern in _COMPILED:
-        if any(sign in text for sign in signs):
-            yield from (match.span() for match in pattern.finditer(text))
-    if any(sign in text for sign in _LICENCE):
-        yield from (match.span() for match in _SENTENCE.finditer(text) if _LEGAL.search(match[0]))
-    yield from (match.span() for match in _REPEAT.finditer(text))
+def commonplace(questions: list[bytes]) -> dict[int, list[tuple[int, int]]]:
+    """By question, the byte ranges of imports, exam stems, counting and licences."""
+    texts = pa.array([text.lower() for text in questions], pa.large_binary())
+    found: dict[int, list[tuple[int, int]]] = {}
+    finders = {_SIGNS_OF_LINES: _lines, _SIGNS_OF_LISTS: _counting, _SIGNS_OF_LICENCES: _legal}
+    for signs, finder in finders.items():
+        for index in np.flatnonzero(compute.match_substring_regex(texts, signs)).tolist():
+            found.setdefault(index, []).extend(finder(questions[index].lower()))
+    return found
+
+
+def _lines(text: bytes) -> Iterator[tuple[int, int]]:
+    return (match.span() for match in _LINES.finditer(text))
+
+
+def _legal(text: bytes) -> Iterator[tuple[int, int]]:
+    return (match.span() for match in _SENTENCE.finditer(text) if _LEGAL.search(match[0]))
+
+
+def _counting(text: bytes) -> Iterator[tuple[int, int]]:
+    """Five or more numbers, letters, days or months, in even steps."""
     for match in _LIST.finditer(text):
-        terms = list(re.compile(rb"\b" + _TERM).finditer(text, *match.span()))
+        terms = list(_TERM.finditer(text, *match.span()))
         places = [int(term[0]) if term[0].isdigit() else _PLACE[term[0]] for term in terms]
         first = 0
         for _, steps in groupby(after - before for before, after in pairwise(places)):
@@ -69,6 +75,19 @@ def commonplace(question: bytes) -> Iterator[tuple[int, int]]:
             if last - first >= 4:
                 yield terms[first].start(), terms[last].end()
             first = last
+
+
+@kernel
+def disown_repeats(stream: Array, bounds: Array, own: Array) -> None:
+    """Clear `own` where up to four characters repeat for 16 more."""
+    for item in range(len(bounds) - 1):
+        for period in range(1, 5):
+            run = 0
+            for at in range(bounds[item] + period, bounds[item + 1]):
+                run = run + 1 if stream[at] == stream[at - period] else 0
+                if run >= 16:
+                    for back in range(16 + period if run == 16 else 1):
+                        own[at - back] = False
 
 
 def shared(stream: Array, gaps: Array, bounds: Array, families: Array) -> Array:
@@ -88,7 +107,8 @@ def shared(stream: Array, gaps: Array, bounds: Array, families: Array) -> Array:
     sieve = np.zeros(1 << 24, bool)
     sieve[frequent & np.uint64(0xFFFFFF)] = True
     maybe = np.flatnonzero(sieve[runs & np.uint64(0xFFFFFF)])
-    starts = starts[maybe[np.isin(runs[maybe], frequent)]]
+    nearest = frequent.searchsorted(runs[maybe]).clip(max=len(frequent) - 1)
+    starts = starts[maybe[frequent[nearest] == runs[maybe]]]
     depth = np.zeros(size + 1, np.int8)
     depth[starts] += 1
     depth[starts + RUN] -= 1
