@@ -91,12 +91,29 @@ panel: [smollm2-135m, smollm2-360m, smollm2-135m-base]
 #   local      model       a Hugging Face name, or a folder
 #              revision    a commit, or a branch or tag to resolve to one (main)
 #              dtype       auto, float32, bfloat16 or float16 (auto)
+#              prompts     plain, or chat to use its chat template (plain)
 #              choices     text: the likeliest option; letter: shown A, B, C, the likeliest letter (text)
-#              max_tokens  the longest reply (256)
-#              batch_size  items run together (48)
+#              temperature (0), max_tokens (256), batch_size (48)
+#   openai, anthropic
+#              model        the server's name for it
+#              base_url     such as http://localhost:11434/v1 (the provider's own)
+#              api_key_env  the variable that holds the key (OPENAI_API_KEY or ANTHROPIC_API_KEY,
+#                           for the provider's own host only)
+#              max_tokens   the longest reply, with its thinking (4096)
+#              system, temperature, top_p, reasoning_effort, extra_body, and for openai seed
+#                           are sent only if set
+#   command    command     a list, such as [node, bot.js]: the request on stdin, the reply on stdout
+#   python     function    module:function, importable from this folder
+#   Those four also take:
+#              provider    who gets the items, or local; required for command and python
+#              revision    any label; change it when the model or the application changes
+#              concurrency (8, but 1 for command and python), requests_per_minute,
+#              timeout (300 s), retries (4), and for one run max_calls and max_total_tokens
+#   external   provider, revision   as above; its results come from `evalrefresh ingest`
 #   simulated  ability       in logits; 0 scores about 50% (0)
 #              memorised     the share of originals that it always gets right (0)
 #              harder_forms  logits of extra difficulty by form, such as {C: 1.5}
+# All but external take samples: the replies to each item (1), at a temperature above 0.
 models:
   smollm2-135m:
     backend: local
