@@ -3,8 +3,8 @@
 python benchmarks/scan_speed.py DATA [--peers PYTHON]... [--megabytes 100]
 
 DATA holds gsm8k/train.jsonl (openai/grade-school-math). Each PYTHON has any of overlapy, lm-eval
-and decontaminate. Start-up is the time of the same command on a corpus of one line. Figures
-for one core are by CPU time, and those for two workers by the clock.
+and decontaminate. Start-up is the time of the same command on a corpus of one line. Speeds
+are by CPU time, and the figures for two workers and ten times the corpus by the clock.
 """
 
 import argparse
@@ -50,10 +50,10 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def scan(items, corpus, level, *, workers=1, runs=1):
+def scan(items, corpus, level, *, runs=1):
     """The least of each cost in `runs`."""
     command = [sys.executable, "-m", "evalrefresh", "scan", "--items", items, "--corpus", corpus]
-    command += ["--out", items.with_name("found.jsonl"), "--level", level, f"--workers={workers}"]
+    command += ["--out", items.with_name("found.jsonl"), "--level", level, "--workers=1"]
     costs = []
     for _ in range(runs):
         started = time.perf_counter()
@@ -78,34 +78,18 @@ def row(what, figure, target=""):
     print(f"| {what} | {figure} | {target} |", flush=True)
 
 
-def own_figures(items, many, one):
-    tiny, ten = write_lines(one.with_name("tiny.jsonl"), [{"text": ""}]), one.with_name("ten.jsonl")
-    with ten.open("wb") as out:
-        for _ in range(10):
-            with one.open("rb") as file:
-                shutil.copyfileobj(file, out)
-        os.fsync(out)
-    size = ten.stat().st_size / 1e6
-    parsing = min(parse_seconds(ten) for _ in range(2))
+def command_figures(items, many, one, ten):
+    tiny = write_lines(one.with_name("tiny.jsonl"), [{"text": ""}])
+    size, parsing = ten.stat().st_size / 1e6, min(parse_seconds(ten) for _ in range(2))
     row(f"`json.loads` on each line of {size:,.0f} MB", f"{size / parsing:.0f} MB/s")
     for level, most in (("exact", 1), ("near", 3)):
         start = scan(items, tiny, level, runs=3)  # The first run ever compiles the kernels.
-        alone = scan(items, ten, level, runs=2)
-        net = alone.cpu - start.cpu
+        whole = scan(items, ten, level, runs=2)
+        net = whole.cpu - start.cpu
         figure = f"{size / net:.0f} MB/s, {net / parsing:.2f} times as long"
         row(f"`{level}`, start-up of {start.wall:.1f} s aside", figure, f"at most {most}")
-
-        both = scan(items, ten, level, workers=2, runs=2)
-        # Workers start only for several shards, so a small one stands for start-up.
-        tenths = [scan(items, one, level, workers=n, runs=2) for n in (1, 2)]
-        gain = (alone.wall - tenths[0].wall) / (both.wall - tenths[1].wall)
-        figure = f"{gain:.2f} times one ({alone.wall / both.wall:.2f} with start-up)"
-        row(f"`{level}`, two workers", figure, "at least 1.7")
-
-        growth = net / (tenths[0].cpu - start.cpu)
-        figure = f"{growth:.1f} times as long ({alone.cpu / tenths[0].cpu:.1f} with start-up)"
-        memory = f"{tenths[0].megabytes:.0f} to {alone.megabytes:.0f} MB"
-        row(f"`{level}`, ten times the corpus", f"{figure}, {memory}", "at most 11")
+    memory = f"{scan(items, one, 'near').megabytes:.0f} and {whole.megabytes:.0f} MB"
+    row(f"Peak memory at `near`, for {size / 10:.0f} and {size:,.0f} MB", memory, "no growth")
     start, whole = scan(items, tiny, "paraphrase", runs=2), scan(items, one, "paraphrase")
     figure = f"{size / 10 / (whole.cpu - start.cpu):.0f} MB/s"
     row(f"`paraphrase`, start-up of {start.wall:.1f} s aside", figure, "at least 30")
@@ -113,6 +97,41 @@ def own_figures(items, many, one):
     figure = f"{size / (whole.cpu - start.cpu):.0f} MB/s in {whole.megabytes:,.0f} MB"
     what = f"`exact`, 100,000 items, start-up of {start.wall:.1f} s aside"
     row(what, figure, "at least 100, in under 1,500")
+
+
+def scaling_figures(items, one, ten):
+    """These scans can take less time than start-up varies by, so they are timed from within."""
+    from evalrefresh.importing.layout import Layout
+    from evalrefresh.importing.sought import read_targets
+    from evalrefresh.scan.job import Job
+    from evalrefresh.scan.running import run_scan
+    from evalrefresh.scan.sources import list_sources
+
+    targets = tuple(read_targets(str(items), Layout())[0])
+    first = write_lines(one.with_name("first.jsonl"), [{"text": targets[0].question}])
+
+    def seconds(level, corpus, workers):
+        """From the match in a first file of one line, which shows that a worker is ready."""
+        times, sources = [], list_sources([str(first), str(corpus)])
+        job = Job(targets, level)
+        run_scan(job, sources, lambda _: times.append(time.perf_counter()), workers=workers)
+        return time.perf_counter() - times[0]
+
+    for level in ("exact", "near"):
+        cases = [(one, 1), (ten, 1), (ten, 2)]
+        runs = [[seconds(level, *case) for case in cases] for _ in range(3)]
+        tenth, alone, both = map(min, zip(*runs, strict=True))
+        row(f"`{level}`, two workers", f"{alone / both:.2f} times one", "at least 1.7")
+        row(f"`{level}`, ten times the corpus", f"{alone / tenth:.1f} times as long", "at most 11")
+
+
+def tenfold(one):
+    with one.with_name("ten.jsonl").open("wb") as out:
+        for _ in range(10):
+            with one.open("rb") as file:
+                shutil.copyfileobj(file, out)
+        os.fsync(out)
+    return Path(out.name)
 
 
 def peers_figures(pythons, items, one):
@@ -157,7 +176,9 @@ def main():
         many = write_lines(Path(name, "many.jsonl"), many_items(questions, 100_000))
         row("one core and 1,000 items, unless said", "measured", "target")
         print("|---|---|---|")
-        own_figures(items, many, one)
+        ten = tenfold(one)
+        command_figures(items, many, one, ten)
+        scaling_figures(items, one, ten)
         peers_figures(args.peers, items, one)
 
 
