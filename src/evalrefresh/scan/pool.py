@@ -9,6 +9,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Mapping
 from contextlib import suppress
@@ -20,6 +21,7 @@ from evalrefresh.scan.job import Advance, Job, Outcome, failed, scan_shard
 from evalrefresh.scan.shards import Shard
 
 _SERVE = "import sys; from evalrefresh.scan.pool import serve; serve(int(sys.argv[1]))"
+_SECONDS_BETWEEN_REPORTS = 0.5
 _BYTES_PER_WORKER, _BYTES_PER_TARGET = 400_000_000, 10_000
 
 
@@ -94,10 +96,10 @@ def run_locally(
                 worker.ready = True
                 if isinstance(message, Error):
                     raise message
-                if isinstance(message, int):
-                    advance(message)
-                else:
-                    yield worker.taken.popleft(), message
+                size, outcomes = message
+                advance(size)
+                if outcomes:
+                    yield worker.taken.popleft(), outcomes
     finally:
         for worker in team:
             worker.stop()
@@ -106,6 +108,7 @@ def run_locally(
 def serve(descriptor: int) -> None:
     """A worker's life: a job comes, and then shards. It answers with bytes read, and outcomes."""
     connection, inbox = Connection(descriptor), queue.SimpleQueue[Any]()
+    untold, due = 0, 0.0
 
     def listen() -> NoReturn:
         with suppress(EOFError, OSError):
@@ -113,11 +116,19 @@ def serve(descriptor: int) -> None:
                 inbox.put(connection.recv())
         os._exit(0)
 
+    def report(size: int, outcomes: list[Outcome] | None = None) -> None:
+        """Seldom, since every message wakes a process that competes with the workers."""
+        nonlocal untold, due
+        untold += size
+        if outcomes or time.monotonic() >= due:
+            connection.send((untold, outcomes))
+            untold, due = 0, time.monotonic() + _SECONDS_BETWEEN_REPORTS
+
     def work() -> None:
         matcher = inbox.get().open()
-        connection.send(0)
+        report(0)
         while True:
-            connection.send(scan_shard(matcher, inbox.get(), connection.send))
+            report(0, scan_shard(matcher, inbox.get(), report))
 
     threading.Thread(target=listen, daemon=True).start()
     try:
