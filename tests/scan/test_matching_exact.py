@@ -52,7 +52,7 @@ def oracle(item, document):
         edges.append(edges[-1] + len(word))
     for first in range(len(words) - 12):
         grams = ("".join(words[first:last]) for last in range(first + 13, len(words) + 1))
-        gram = next((gram for gram in grams if len(gram) >= 23), None)
+        gram = next((gram for gram in grams if len(gram) >= 23 and len(set(gram)) >= 5), None)
         if gram and any(theirs.startswith(gram, at) and at + len(gram) in edges for at in edges):
             return True
     return False

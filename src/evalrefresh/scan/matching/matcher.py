@@ -87,11 +87,7 @@ class IndexedMatcher:
                     yield Hit(row, sought.target.id, "canary", 1.0, False, _merged(spans))
                 continue
             its = [c for p in parts for c in copies(sought, self._level, document, p[0], read(p))]
-            if self._rewordings:
-                settled = _Spread([c for c in its if c.coverage > 0.9 or c.method == "sibling"])
-                unsettled = (p[2:4] for p in rows if p[4] and not settled.touching(p[2:4]))
-                reworded = (self._rewordings.copy(item, sought, document, p) for p in unsettled)
-                its += filter(None, reworded)
+            its += self._reworded(item, document, [p[2:4] for p in rows if p[4]], its)
             if its:
                 found.append(its)
             if sought.target.template:
@@ -101,6 +97,24 @@ class IndexedMatcher:
             if spread := rivals.get(its[0].sought.family):
                 its = [_yielding(copy, spread.touching(copy.span)) for copy in its]
             yield _hit(row, its)
+
+    def _reworded(
+        self, item: int, document: memoryview, places: list[Span], known: list[Copy]
+    ) -> list[Copy]:
+        """The rewordings that known copies neither explain nor contradict."""
+        if not (places and self._rewordings):
+            return []
+        sought, found = self._sought(item), []
+        settled = _Spread([c for c in known if c.coverage > 0.9 or c.method == "sibling"])
+        # Beside a plain excerpt, the other numbers may be those of the text around it.
+        excerpts = _Spread([c for c in known if len(c.covered) == 1 and not sought.target.values])
+        for place in places:
+            if settled.touching(place):
+                continue
+            copy = self._rewordings.copy(item, sought, document, place)
+            if copy and not (copy.method == "sibling" and excerpts.touching(copy.span)):
+                found.append(copy)
+        return found
 
 
 class _Spread:

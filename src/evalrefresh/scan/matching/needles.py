@@ -16,15 +16,17 @@ from evalrefresh.scan.matching.words import weight
 from evalrefresh.scan.types import Level, Target
 
 WINDOW = 50
-GRAM = 13
-SHORTEST_GRAM = 23
-"""Thirteen words with fewer characters are digits or initials, so more words must follow."""
+_GRAM = 13
+_SHORTEST_GRAM, _VARIETY = 23, 5
+"""Thirteen words with fewer characters, or fewer different ones, need more words after them."""
 _SAMPLES = 3
 _SHORTEST_CORE = 12
 
 
 @kernel
-def _mark(gaps: Array, own: Array, bounds: Array, windows: Array, grams: Array) -> None:
+def _mark(
+    stream: Array, gaps: Array, own: Array, bounds: Array, windows: Array, grams: Array, seen: Array
+) -> None:
     """Where a window of an item's own text starts, and the length of any shorter 13-gram there."""
     for item in range(len(bounds) - 1):
         first, last = bounds[item], bounds[item + 1]
@@ -34,11 +36,13 @@ def _mark(gaps: Array, own: Array, bounds: Array, windows: Array, grams: Array) 
             windows[start] = clear >= WINDOW
             if start > first and not gaps[start] & SPACE:
                 continue
-            words = 0
+            words = variety = 0
             for length in range(1, min(clear, WINDOW - 1) + 1):
                 ends = start + length == last or gaps[start + length] & SPACE != 0
                 words += ends
-                if words >= GRAM and ends and length >= SHORTEST_GRAM:
+                variety += seen[stream[start + length - 1]] != start
+                seen[stream[start + length - 1]] = start
+                if words >= _GRAM and ends and length >= _SHORTEST_GRAM and variety >= _VARIETY:
                     grams[start] = length
                     break
 
@@ -118,7 +122,7 @@ class Needles:
         self._own[:size] &= ~stock.shared(stream, gaps[:size], bounds, self.families)
         self._own[size:] = False
         stock.disown_repeats(stream, bounds, self._own)
-        _mark(gaps, self._own, bounds, self._windows, self._grams)
+        _mark(stream, gaps, self._own, bounds, self._windows, self._grams, np.full(256, -1))
         marked = np.append(self._windows[:size] | (self._grams[:size] > 0), False)
         short = ~np.logical_or.reduceat(marked, bounds[:-1]) & (np.diff(bounds) > 0)
         for item in np.flatnonzero(short).tolist():
