@@ -8,6 +8,7 @@ from typing import Any
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas import State
+from prefect.context import FlowRunContext
 
 from evalrefresh import TransientError
 from evalrefresh.steps import Refresh, open_refresh
@@ -36,9 +37,16 @@ publish = step(Refresh.publish)
 score = step(Refresh.score)
 
 
+def cluster() -> str | None:
+    """The Dask scheduler to scan on, if the flow is given a `prefect_dask.DaskTaskRunner`."""
+    runner = getattr(FlowRunContext.get(), "task_runner", None)
+    client = getattr(runner, "client", None)
+    return client.scheduler.address if client else None
+
+
 def passes(run: Refresh) -> bool:
     """Whether the candidate may be published. A repaired one goes through it all again."""
-    scan(run)
+    scan(run, cluster())
     if not check(run):
         return False
     run_panel(run)

@@ -34,7 +34,7 @@ def test_bad_input_gets_one_message_and_changes_nothing(released, tmp_path):
         ("ability:", "abilty:", 'Did you mean "ability"?'),
         ("share: 0.25", "share: 25", "share: should be less than or equal to 1"),
         ("- simulated-weak", "- nobody", '"panel" names "nobody"'),
-        ("backend: simulated", "backend: cloud", "'local', 'simulated'"),
+        ("backend: simulated", "backend: cloud", "'local', 'openai'"),
         ("suites: []", "suites: [gone]", 'there is no suite "gone"'),
         ("format: 1", "format: 2", "Upgrade evalrefresh"),
     ]:
@@ -132,7 +132,12 @@ def test_after_a_full_disk_the_next_run_finishes(small, monkeypatch, owner, name
     failing(monkeypatch, owner, name, OSError(errno.ENOSPC, "full"), after=after)
     assert "No space left" in small.run("refresh", "--quarter", "2027Q1", status=3).stderr
     assert len(small.json("refresh", "--quarter", "2027Q1")["scores"]) == 4
-    assert [event["type"] for event in small.events()] == ["init", "release", *["score"] * 4]
+    assert [event["type"] for event in small.events()] == [
+        "init",
+        "release",
+        *["score"] * 4,
+        "analysis",
+    ]
     assert len(asked) == 4 * 24 * 6 + (owner is simulated)
     assert small.git("tag").split() == ["2027Q1"]
     assert small.git("ls-files", "--others", "--exclude-standard") == "evalsets/small/all.yaml\n"

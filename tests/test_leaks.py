@@ -66,9 +66,20 @@ def test_a_leaked_item_retires_first_and_a_public_original_retires_nothing(scrat
     assert earlier["overlap"]["items"]["warnings"]
 
 
-def test_a_candidate_that_a_corpus_has_is_replaced_before_release(scratch):
+def test_a_candidate_that_a_corpus_has_is_replaced_also_on_the_flows_cluster(scratch):
+    from distributed import LocalCluster
+
     write_corpus(scratch, [STORIES["bakery"].replace("{{ a }}", str(n)) for n in range(1, 501)])
-    result = scratch.json("refresh", "--quarter", "2027Q1")
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with LocalCluster(n_workers=1, processes=False, **local) as cluster:
+        flow = scratch.root / "flows" / "refresh.py"
+        runner = f'@flow(task_runner=DaskTaskRunner(address="{cluster.scheduler_address}"), '
+        edited = flow.read_text().replace(
+            "@flow(", f"from prefect_dask import DaskTaskRunner\n{runner}"
+        )
+        flow.write_text(edited)
+        result = scratch.json("refresh", "--quarter", "2027Q1")
+        assert cluster.scheduler.n_tasks
     assert (result["redrawn"], result["overlap"]["leaked"]) == ({"bakery": "leaked"}, 0)
     release = scratch.release("2027Q1")
     assert (len(of(release, "bakery")), len(of(release, "ferry"))) == (0, 6)

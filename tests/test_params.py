@@ -34,7 +34,7 @@ def test_case_line_ends_and_a_byte_order_mark_make_no_difference(tmp_path):
         ("forms: 5", "forms:\xa05", "non-breaking space"),
         ("max_sd: 0.05", "max_sd: 0,05", "max_sd: should be a valid number"),
         ("max_sd: 0.05", "max_sd: nan", "max_sd: should be"),
-        ("  max_drift:", "max_drift:", 'unknown key "max_drift"'),
+        ("  repair_rounds:", "repair_rounds:", 'unknown key "repair_rounds"'),
     ],
 )
 def test_a_slip_is_named_with_its_line(tmp_path, old, new, message):

@@ -107,7 +107,7 @@ class Watch:
         self._scanned: set[str] = set()
         self.findings = Findings(self._params.level)
 
-    def look_for(self, items: Iterable[Item]) -> None:
+    def look_for(self, items: Iterable[Item], scheduler: str | None) -> None:
         workspace, params = self._workspace, self._params
         items = list(items)
         if not (fresh := {item.template for item in items if item.id not in self._scanned}):
@@ -122,7 +122,7 @@ class Watch:
                 level=params.level,
                 canaries=list(canaries(workspace)),
                 workers=params.workers,
-                scheduler=params.scheduler,
+                scheduler=scheduler or params.scheduler,
                 embedder=params.embedder,
                 root=workspace.root,
                 journal=workspace.stash(JOURNAL),

@@ -100,12 +100,16 @@ class Refresh:
         return sum(reason in reasons.values() for reasons in self._candidate.release.redrawn)
 
     @discreet
-    def scan(self) -> None:
-        """Look for the live and the new items in the corpora, and replace those that are there."""
+    def scan(self, scheduler: str | None = None) -> None:
+        """Look for the live and the new items in the corpora, and replace those that are there.
+
+        `scheduler` is a Dask cluster's address, in place of any in params.yaml.
+        """
         workspace, findings = self._workspace, self._watch.findings
         while workspace.params.scan.corpora and not self._scanned:
             release, previous = self._candidate.release, self._plan.previous
-            self._watch.look_for([*release.everything, *(previous.everything if previous else ())])
+            live = previous.everything if previous else ()
+            self._watch.look_for([*release.everything, *live], scheduler)
             if previous:
                 findings.record(workspace, previous)
                 if (plan := make_plan(workspace, self._quarter)).due != self._plan.due:
