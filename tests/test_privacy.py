@@ -12,6 +12,7 @@ from evalrefresh import Error
 from evalrefresh.core.errors import discreet
 from evalrefresh.steps.workspace import Workspace
 
+from .endpoint import Endpoint, Raw
 from .support import Scratch, choice_template, code_template, number_template, write_yaml
 
 MARKER = "zqxjmarkerkvwp"
@@ -26,6 +27,28 @@ def broken(self, asks):
     raise RuntimeError(f"cannot answer {asks[0].item.problem.question}")
 SimulatedModel.answer = broken
 main()
+"""
+
+# Every other way in which private text is handled, in one process to spare the start-ups.
+DAILY_WORK = f"""
+import json, sys
+import evalrefresh
+from evalrefresh.cli import app
+def run(*args):
+    assert not app(args, standalone_mode=False), args
+items, table, found = (f"{{sys.argv[1]}}/{{name}}.jsonl" for name in ("items", "table", "found"))
+rows = evalrefresh.load_release()["A"]
+choice = next(row for row in rows if row["choices"])
+assert {MARKER!r} in choice["answer"]
+run("export", "2027Q1", "--out", items)
+with open(table, "w") as file:
+    file.writelines(json.dumps(dict(id=row["id"], reply=row["answer"])) + "\\n" for row in rows)
+run("ingest", table, "--model", "theirs")
+run("score", "hosted")
+run("scan", "--release", "2027Q1", "--corpus", items, "--out", found)
+other = next(option for option in choice["choices"] if option != choice["answer"])
+run("erratum", choice["id"], "--answer", other, "--reason", "wrong")
+run("regrade")
 """
 
 
@@ -78,16 +101,16 @@ def test_the_marker_is_in_no_file_and_no_commit(tmp_path, monkeypatch):
     failed = run("refresh", "--quarter", "2027Q2", status=3, program=("-c", BREAKS))
     assert "Unexpected RuntimeError" in failed.stderr
     assert "Traceback" not in failed.stderr
-    opens = (
-        f"import evalrefresh; assert {MARKER!r} in evalrefresh.load_release()['A'][0]['question']"
-    )
-    run(program=("-c", opens))
+    with Endpoint(lambda r: Raw(400) if r.number % 3 else r.text) as endpoint:
+        scratch.add_models(hosted={"backend": "openai", "base_url": endpoint.url, "model": "m"})
+        scratch.set(scoring={"max_failure_rate": 0.9})
+        run(tmp_path, program=("-c", DAILY_WORK))
 
     # The search would prove nothing unless the marker really is in the sealed replies.
     [keys] = home.rglob("keys")
     monkeypatch.setenv("EVALREFRESH_HOME", str(keys.parent))
     workspace = Workspace(scratch.root)
-    [file] = workspace.ledger.last("score").files.values()
+    [file] = workspace.ledger.of_type("score")[0].files.values()
     assert sum(MARKER in attempt["reply"] for attempt in workspace.unseal(file)["attempts"]) > 40
 
     found = {path: path.read_bytes() for path in searched.rglob("*") if path.is_file()}

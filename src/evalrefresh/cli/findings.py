@@ -15,7 +15,10 @@ app = typer.Typer()
 
 
 def _estimate(found: Result | None, sign: str = "+", key: str = "value") -> str:
-    return interval(found[key], found["low"], found["high"], sign) if found else NOT_MEASURED
+    if not found:
+        return NOT_MEASURED
+    nothing = found["low"] == found["high"] == 0
+    return "0" if nothing else interval(found[key], found["low"], found["high"], sign)
 
 
 @app.command()
@@ -91,7 +94,9 @@ def contamination(release: Live = None, as_json: AsJson = False) -> None:
         parts = [f"{result['release']}, in points with 95% intervals"]
         for name, found in result["models"].items():
             verdict = (
-                f"flagged for {', '.join(found['signals'])}" if found["signals"] else "no flag"
+                f"flagged for {', '.join(found['signals'])}"
+                if found["signals"]
+                else "no contamination found"
             )
             verdict = "a reference" if name in result["trusted"] else verdict
             rows = [[f"  {label}", figure] for label, figure in _signs(found)]

@@ -38,7 +38,7 @@ class Signals:
             "leakage": self._leakage(),
             "exposure": self._exposure(),
             "gradient": self._gradient(papers),
-            "format": list(map(self._format, self._names, papers)),
+            "format": _over_models(list(map(self._format, self._names, papers))),
             "membership": self._membership(),
             "overlap": self._overlap(),
         }
@@ -130,12 +130,7 @@ class Signals:
         for record, read in zip(records, reads, strict=True):
             others = (at for at in self._references if records[at].role != record.role)
             found.append(_plain(probes.membership(passages, read, [reads[at] for at in others])))
-        suspects = sum(
-            bool(own) for own, n in zip(found, self._names, strict=True) if n not in self._trusted
-        )
-        for test in (test for own in found if own for test in own.values()):
-            test["p"] = min(test["p"] * max(suspects, 1), 1.0)
-        return found
+        return _over_models(found)
 
     def _overlap(self) -> Sequence[Json | None]:
         """Scores on what the model's corpora hold, by item and by template, against the rest."""
@@ -180,6 +175,15 @@ class Signals:
 
 def _plain(results: dict[str, Any] | None) -> Json | None:
     return {name: asdict(result) for name, result in results.items()} if results else None
+
+
+def _over_models(found: list[Json | None]) -> list[Json | None]:
+    """Correct each model's tests for the number of models that took them."""
+    tested = list(filter(None, found))
+    for test in (test for own in tested for test in own.values()):
+        test["p"] = min(test["p"] * len(tested), 1.0)
+        test["flagged"] = test["p"] <= ALPHA
+    return found
 
 
 def _cells(scores: stats.Scores, items: Sequence[Item]) -> tuple[stats.Cells, Any]:
