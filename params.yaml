@@ -46,7 +46,7 @@ contamination:
   # How many templates each model is probed on, at up to five more calls each. 0 turns it off.
   probe_items: 24
   # How many templates the membership test reads, for models that give log-probabilities.
-  membership_items: 60
+  membership_items: 120
 
 scan:
   # Training corpora to scan at each refresh, and the models trained on each (empty means all):

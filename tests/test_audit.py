@@ -1,15 +1,19 @@
 """The ledger shows what was changed behind its back."""
 
+import csv
 import json
 import shutil
 
 import pytest
+import yaml
 
 from evalrefresh import InputError, IntegrityError, TransientError
 from evalrefresh.vault import ledger as module
 from evalrefresh.vault.keys import Keys
 from evalrefresh.vault.ledger import Ledger
 from evalrefresh.vault.sealed import Stash
+
+from .support import Scratch
 
 
 @pytest.fixture
@@ -94,11 +98,13 @@ def test_work_in_progress_cannot_be_planted_with_the_public_key(tmp_path, keys):
 def test_verify_checks_files_and_the_ledgers_end_without_keys(released, tmp_path):
     shutil.move(tmp_path / "home" / "keys", tmp_path / "keys")
     assert released.json("audit", "verify")["anchored"]
+    held = tmp_path / "held.json"
+    released.run("audit", "checkpoint", "--out", "inside.json", status=2)
+    released.run("audit", "checkpoint", "--out", held)
 
     release = released.root / "evalsets" / "releases" / "2027Q1.age"
     release.unlink()
-    assert released.json("audit", "verify")["ok"]  # Fetched again.
-    release.unlink()
+    assert released.json("audit", "verify")["ok"]  # A clone need not have fetched it.
     shutil.copy(next((released.root / "evalsets" / "sealed").glob("*.age")), release)
     [problem] = released.json("audit", "verify", status=1)["problems"]
     assert "2027Q1.age is not the file that the ledger signed" in problem
@@ -109,6 +115,67 @@ def test_verify_checks_files_and_the_ledgers_end_without_keys(released, tmp_path
     max((released.root / module.FOLDER).iterdir()).unlink()
     assert "cut short" in released.json("audit", "verify", status=1)["problems"][0]
     released.run("refresh", "--quarter", "2027Q2", status=1)
-    held = shutil.move(next((tmp_path / "home" / "checkpoints").iterdir()), tmp_path / "held.json")
+    shutil.rmtree(tmp_path / "home" / "checkpoints")
     assert "Unanchored" in released.run("audit", "verify").stdout
     released.run("audit", "verify", "--checkpoint", held, status=1)
+    released.run("audit", "checkpoint", "--out", held, status=1)
+
+
+def test_verify_names_a_damaged_or_lost_copy_in_the_cache_or_the_remote(released, tmp_path):
+    pointer = released.root / "evalsets" / "releases" / "2027Q1.age.dvc"
+    name = yaml.safe_load(pointer.read_text())["outs"][0]["md5"]
+    [cached], [pushed] = (list(top.rglob(name[2:])) for top in (released.root, tmp_path / "home"))
+    for place, file in {"cache": cached, "remote": pushed}.items():
+        sound = file.read_bytes()
+        file.unlink()
+        file.write_bytes(sound[:-1])
+        [problem] = released.json("audit", "verify", status=1)["problems"]
+        assert f"{place} does not hold the evalsets/releases/2027Q1.age" in problem
+        file.write_bytes(sound)
+    pushed.unlink()
+    assert "missing from the DVC remote" in released.run("audit", "verify", status=1).stdout
+    assert released.json("audit", "verify", "--local")["ok"]
+    shutil.copy(next((released.root / "evalsets" / "sealed").glob("*.dvc")), pointer)
+    assert "2027Q1.age.dvc was changed" in released.run("audit", "verify", status=1).stdout
+
+
+def test_an_items_life_can_be_told_filtered_and_made_again_in_a_clone(released, tmp_path):
+    item = released.release("2027Q1").items[1]
+    released.git("config", "user.name", "=cmd|' /C calc'!A0")
+    released.json("export", "2027Q1", "--form", "B", "--to", "acme", "--out", tmp_path / "b.jsonl")
+    released.json("erratum", item.id, "--withdraw", "--reason", "odd;=1+1")
+    released.json("refresh", "--quarter", "2027Q2")
+    told = released.json("audit", "item", item.id.upper())
+    assert (told["template"], told["forms"], told["live"]) == (item.template, ["B"], False)
+    assert [step["what"] for step in told["life"]] == [
+        "published",
+        "exposed",
+        "withdrawn",
+        "retired",
+    ]
+    kept = next(i for i in released.release("2027Q2").items if i.born == "2027Q1")
+    assert "kept" in released.run("audit", "item", kept.id).stdout
+    released.run("audit", "item", "0" * 16, status=2)
+
+    def types(*filters):
+        return [event["type"] for event in released.json("audit", "log", *filters)["events"]]
+
+    assert types("--item", item.id) == ["release", "export", "erratum", "release"]
+    assert types("--release", "2027q2", "--type", "Release", "--type", "hold") == ["release"]
+    day = told["life"][1]["time"][:10]
+    assert types("--actor", "=CMD|' /C calc'!A0", "--since", day)[:2] == ["export", "erratum"]
+    assert types("--until", "2020-01-01") == []
+    released.run("audit", "log", "--csv", tmp_path / "b.jsonl", status=2)
+    released.run("audit", "log", "--csv", tmp_path / "log.csv")
+    for delimiter in ",;":
+        with (tmp_path / "log.csv").open(encoding="utf-8-sig", newline="") as file:
+            cells = [cell for row in csv.reader(file, delimiter=delimiter) for cell in row]
+        assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
+        assert any("'=cmd" in cell for cell in cells)
+
+    released.git("clone", ".", tmp_path / "clone")
+    clone = Scratch(tmp_path / "clone")
+    assert clone.json("audit", "verify")["ok"]
+    for name in ("2027Q1", "2027Q2"):
+        again = clone.json("audit", "regenerate", name)
+        assert (again["ok"], again["items"]) == (True, 144)

@@ -50,6 +50,7 @@ def test_a_repaired_candidate_has_none_of_the_items_that_were_judged(small, monk
     assert (result["status"], result["added"]) == ("published", 60)
     redrawn = {item.id for item in release.items if item.template in result["redrawn"]}
     assert redrawn
+    assert small.json("audit", "regenerate", "2027Q1")["ok"]
     assert not redrawn & set(first.values())
     assert len(release.history.identities) >= 12 + 60 + len(redrawn)
 
@@ -57,6 +58,8 @@ def test_a_repaired_candidate_has_none_of_the_items_that_were_judged(small, monk
 def test_a_model_that_memorised_is_flagged_and_the_rest_are_not(starter):
     starter.add_models(crammer={"backend": "simulated", "memorised": 0.6})
     starter.json("refresh", "--quarter", "2027Q1")
+    checks = {check["name"]: check for check in starter.events("release")[0]["data"]["checks"]}
+    assert not checks["no cue: longest"]["blocking"]
     models = starter.json("contamination")["models"]
     assert {name for name, found in models.items() if found["signals"]} == {"crammer"}
     crammer = models["crammer"]

@@ -121,7 +121,7 @@ def test_mlflow_shows_the_ledger_and_can_be_rebuilt(released):
 
     before = shown()
     (released.root / "mlflow.db").unlink()
-    command = [sys.executable, "-m", "evalrefresh", "score", "simulated-fair"]
+    command = [sys.executable, "-m", "evalrefresh", "sync"]
     subprocess.run(command, cwd=released.root, check=True, capture_output=True)
     moved = released.root.rename(released.root.with_name("moved"))  # Past MLflow's open connection.
     released.root = moved

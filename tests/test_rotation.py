@@ -10,7 +10,7 @@ import yaml
 from evalrefresh.core.names import form_names, quarter_after
 from evalrefresh.core.params import RotationParams
 from evalrefresh.core.types import canonical
-from evalrefresh.steps.checking import check_candidate
+from evalrefresh.steps.checking import blocking, check_candidate
 from evalrefresh.steps.generating import generate_candidate
 from evalrefresh.steps.planning import oldest, plan_after
 from evalrefresh.tracking.results import counts
@@ -106,7 +106,7 @@ def test_a_static_item_serves_every_form_outside_the_share():
     plan, second = draw(specs, first)
     assert len({item.id for item in first.release.items if item.template == "fixed"}) == 1
     assert counts(second.changes) == {"retired": 5, "added": 5, "kept": 16}
-    assert all(check["ok"] for check in check_candidate(plan, second))
+    assert not blocking(check_candidate(plan, second))
 
 
 def test_edited_and_removed_templates_retire_at_once():
@@ -163,6 +163,6 @@ def test_each_check_fails_on_its_own_fault_and_no_other(name):
     results = check_candidate(
         plan, replace(candidate, release=replace(candidate.release, items=items))
     )
-    failed = [result for result in results if not result["ok"]]
+    failed = blocking(results)
     assert [result["name"] for result in failed] == ([name] if name else [])
     assert all(result["templates"] for result in failed)

@@ -43,6 +43,7 @@ for function in (
     suites.accept,
     suites.add,
     workspace.results,
+    workspace.sync,
 ):
     app.command()(function)
 app.command("import")(importing.import_file)

@@ -1,97 +1,152 @@
-"""Commands for auditors. They need no key."""
+"""Commands for auditors. Only `regenerate` needs a key."""
 
-from collections import Counter
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
+from evalrefresh.cli.events import detail
 from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
-from evalrefresh.cli.score_lines import interval, named
 
 app = typer.Typer(help="Verify and read the ledger.", no_args_is_help=True, rich_markup_mode=None)
+Day = Annotated[
+    datetime | None, Option(formats=["%Y-%m-%d", "%Y/%m/%d"], metavar="YYYY-MM-DD", help="In UTC.")
+]
+
+
+def _faulty(result: Result) -> object:
+    return result["problems"]
 
 
 @app.command()
 def verify(
     checkpoint: Annotated[
-        Path | None, typer.Option(help="A checkpoint file that the ledger must still contain.")
+        Path | None, Option(help="A checkpoint file that the ledger must still contain.")
     ] = None,
+    local: Annotated[bool, Option("--local", help="Leave the DVC remote unchecked.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Check every event's signature, the chain, and every file that an event signs."""
+    """Check every event's signature, the chain, and every copy of each file that is signed."""
 
     def work() -> Result:
         from evalrefresh.steps import audit
         from evalrefresh.steps.workspace import find_root
 
-        return audit.verify(find_root(), checkpoint)
+        return audit.verify(find_root(), checkpoint, remote=not local)
 
     def show(result: Result) -> str:
         sound = f"{counted(result['events'], 'event')} and {counted(result['files'], 'file')}: ok."
+        sound += " The DVC remote was not checked." * local
         if not result["anchored"]:
             sound += " Unanchored: with no checkpoint, a ledger that was cut short would pass."
         return "\n".join(result["problems"]) or sound
 
-    conclude(work, as_json, show, lambda result: result["problems"])
+    conclude(work, as_json, show, _faulty)
 
 
 @app.command()
-def log(as_json: AsJson = False) -> None:
+def checkpoint(
+    out: Annotated[Path, Option(help="A file outside the workspace.")], as_json: AsJson = False
+) -> None:
+    """Note where the ledger ends, for someone else to keep. `verify --checkpoint` takes it."""
+
+    def work() -> Result:
+        from evalrefresh.steps import audit
+        from evalrefresh.steps.workspace import Workspace, find_root
+
+        return audit.save_checkpoint(Workspace(find_root()), out)
+
+    def show(result: Result) -> str:
+        return "\n".join(result["problems"]) or f"Noted event {result['seq']} in {result['out']}."
+
+    conclude(work, as_json, show, _faulty)
+
+
+@app.command()
+def log(
+    item: Annotated[str | None, Option(help="Only events that name this item's id.")] = None,
+    release: Annotated[str | None, Option(help="Such as 2027Q1.")] = None,
+    actor: Annotated[str | None, Option(help="As the log names them.")] = None,
+    types: Annotated[list[str] | None, Option("--type", help="Such as export. Repeatable.")] = None,
+    since: Day = None,
+    until: Day = None,
+    csv: Annotated[Path | None, Option(help="Also write the events to this file.")] = None,
+    as_json: AsJson = False,
+) -> None:
     """List the ledger's events. With --json, each has all its detail."""
 
     def work() -> Result:
         from evalrefresh.steps import audit
         from evalrefresh.steps.workspace import find_root
 
-        return audit.log(find_root())
+        days = [moment.date() if moment else None for moment in (since, until)]
+        result = audit.log(find_root(), audit.Filter(item, release, actor, types or (), *days))
+        if csv:
+            audit.write_csv(csv, [event | {"detail": detail(event)} for event in result["events"]])
+        return result
 
     def show(result: Result) -> str:
         rows = [
-            [str(e["seq"]), e["time"][:19], e["actor"], e["type"], e["release"] or "", _detail(e)]
+            [str(e["seq"]), e["time"][:19], e["actor"], e["type"], e["release"] or "", detail(e)]
             for e in result["events"]
         ]
         heading = ["event", "time (UTC)", "actor", "type", "release", "detail"]
-        return "\n".join([table([heading, *rows]), *result["problems"]])
+        listed = table([heading, *rows]) if rows else "No event matches."
+        return "\n".join([listed, *result["problems"]])
 
-    conclude(work, as_json, show, lambda result: result["problems"])
+    conclude(work, as_json, show, _faulty)
 
 
-def _detail(event: Result) -> str:
-    data = event["data"]
-    match event["type"]:
-        case "release" | "hold":
-            reasons = Counter(entry["reason"] for entry in data["retired"] for _ in entry["items"])
-            retired = ", ".join(f"{count} {reason}" for reason, count in reasons.items()) or "0"
-            added = sum(len(entry["items"]) for entry in data["added"])
-            verdict = data["equivalence"]["verdict"] if data["equivalence"] else "a check failed"
-            simulated = " (simulated)" if (data["equivalence"] or {}).get("simulated") else ""
-            return f"retired {retired}; added {added}; {verdict}{simulated}"
-        case "score":
-            figure = interval(data["score"], data["low"], data["high"])
-            again = f", in place of event {data['supersedes']}" if data.get("supersedes") else ""
-            return f"{named(data)} {'withheld' if data.get('withheld') else figure}{again}"
-        case "export":
-            to = f" for {data['to']}" if data.get("to") else ""
-            return f"forms {', '.join(data['forms'])} as {data['format']}{to}"
-        case "exposure":
-            return f"forms {', '.join(data['forms'])} to {data['to']} for {data['model']}"
-        case "erratum":
-            reason = " ".join(data["reason"].split())
-            return f"{data['action']} {counted(len(data['ids']), 'item')}: {reason}"
-        case "ingest":
-            return f"{counted(data['attempts'], 'result')} of {data['model']}"
-        case "scan":
-            return f"{data['leaked']} of {data['items']} items found"
-        case "analysis":
-            flagged = [name for name, found in data["models"].items() if found["signals"]]
-            return f"flagged: {some(flagged) or 'no model'}"
-        case "approval":
-            return " ".join(data["reason"].split())
-        case "redraw":
-            return f"draw {data['draw']}"
-        case "suite":
-            return f"{data['suite']}, {counted(data['templates'], 'template')}"
-        case "open":
-            return f"the suite {data['suite']}, for editing"
-    return ""
+@app.command()
+def item(name: Annotated[str, Argument(metavar="ID")], as_json: AsJson = False) -> None:
+    """Tell one item's life: published, kept, exposed, corrected, leaked and retired."""
+
+    def work() -> Result:
+        from evalrefresh.steps import audit
+        from evalrefresh.steps.workspace import find_root
+
+        return audit.item_life(find_root(), name)
+
+    def facts(step: Result) -> str:
+        if step["what"] == "exposed":
+            return f"to {step['to'] or 'an unnamed recipient'}, through {step['through']}"
+        corpora = [corpus or "a scan by hand" for corpus in step.get("corpora", ())]
+        return " ".join(step.get("reason", some(corpora)).split())
+
+    def show(result: Result) -> str:
+        about = "an original, or an item that was drawn again before any release"
+        if result["template"]:
+            about = f"{result['template']}, form {''.join(result['forms'])}, born {result['born']}"
+        rows = [
+            [str(s["event"]), s["time"][:10], s["actor"], s["release"], s["what"], facts(s)]
+            for s in result["life"]
+        ]
+        heading = f"{result['item']}: {about}{', live' * result['live']}"
+        return "\n".join([heading, table(rows), *result["problems"]])
+
+    conclude(work, as_json, show, _faulty)
+
+
+@app.command()
+def regenerate(
+    release: Annotated[str, Argument(help="Such as 2027Q1.")], as_json: AsJson = False
+) -> None:
+    """Make a release again from its sealed secret, and compare it item for item."""
+
+    def work() -> Result:
+        from evalrefresh.steps import regenerating
+        from evalrefresh.steps.workspace import Workspace, find_root
+
+        return regenerating.regenerate(Workspace(find_root()), release)
+
+    def show(result: Result) -> str:
+        if result["ok"]:
+            return f"{result['release']}: all {result['items']} items and originals are the same."
+        return (
+            f"{counted(result['differing'], 'item')} came out otherwise, in "
+            f"{some(result['templates'])}. Try evalrefresh {result['version']}, which made it."
+        )
+
+    conclude(work, as_json, show, lambda result: not result["ok"])

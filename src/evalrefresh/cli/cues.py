@@ -1,54 +1,43 @@
 """The command that looks for cues in multiple-choice options."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Argument
 
+from evalrefresh.cli import layout as flags
 from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
-from evalrefresh.importing.layout import Kind, Layout, Spelling
+from evalrefresh.importing.layout import Layout
 
 app = typer.Typer()
-
-Name = str | None
-
-
-def _column(what: str) -> Any:
-    return Option(metavar="COLUMN", help=f"The column of {what}.")
 
 
 @app.command()
 def cues(
     file: Annotated[str, Argument(metavar="FILE", help="Anything that `import` reads.")],
-    question: Annotated[Name, _column("questions")] = None,
-    context: Annotated[Name, _column("passages that go before the questions")] = None,
-    answer: Annotated[Name, _column("keys")] = None,
-    choices: Annotated[Name, _column("option lists, or several columns as A,B,C,D")] = None,
-    wrong: Annotated[Name, _column("wrong options beside the answer, or several columns")] = None,
-    no_header: Annotated[bool, Option("--no-header", help="The first row is an item.")] = False,
-    kind: Annotated[Kind | None, Option(help="The kind of every item.")] = None,
-    key: Annotated[Spelling | None, Option(help="How keys name the right option.")] = None,
-    part: Annotated[
-        Name, Option("--sheet", "--split", metavar="NAME", help="The sheet or split to read.")
-    ] = None,
-    config: Annotated[Name, Option(metavar="NAME", help="The dataset's configuration.")] = None,
-    delimiter: Annotated[Name, Option(metavar="CHAR", help="What separates cells.")] = None,
-    encoding: Annotated[Name, Option(metavar="NAME", help="If the text is not UTF-8.")] = None,
+    question: flags.Question = None,
+    context: flags.Context = None,
+    answer: flags.Answer = None,
+    choices: flags.Choices = None,
+    wrong: flags.Wrong = None,
+    no_header: flags.NoHeader = False,
+    kind: flags.ItemKind = None,
+    key: flags.Key = None,
+    part: flags.Part = None,
+    config: flags.Config = None,
+    delimiter: flags.Delimiter = None,
+    encoding: flags.Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Find what gives keys away in multiple-choice items. Needs no workspace and no model.
 
     Scores guesses such as "the longest option" or "always the first" against chance.
     """
-    named = {
-        "question": question,
-        "context": context,
-        "answer": answer,
-        "choices": choices,
-        "wrong": wrong,
-    }
+    columns = flags.named(
+        question=question, context=context, answer=answer, choices=choices, wrong=wrong
+    )
     layout = Layout(
-        {role: name for role, name in named.items() if name is not None},
+        columns,
         header=not no_header,
         kind=kind,
         key=key,

@@ -2,22 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
+from evalrefresh.cli import layout as flags
 from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
 from evalrefresh.core.errors import InputError
-from evalrefresh.importing.layout import Kind, Layout, Mark, Spelling
+from evalrefresh.importing.layout import Layout, Mark
 
 _MAX_WORKERS = 8
 _PROBLEMS_SHOWN = 50
-
-Name = str | None
-
-
-def _column(what: str, *names: str) -> Any:
-    return Option(*names, metavar="COLUMN", help=f"The column of {what}.")
 
 
 def import_file(
@@ -27,51 +22,47 @@ def import_file(
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write templates to.")],
     append: Annotated[bool, Option("--append", help="Add to the templates in DIR.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier import.")] = False,
-    own_id: Annotated[Name, _column("ids", "--id")] = None,
-    question: Annotated[Name, _column("questions")] = None,
-    context: Annotated[Name, _column("passages that go before the questions")] = None,
-    answer: Annotated[Name, _column("answers, keys or reference solutions")] = None,
-    choices: Annotated[Name, _column("option lists, or several columns as A,B,C,D")] = None,
-    wrong: Annotated[Name, _column("wrong options beside the answer, or several columns")] = None,
-    accept: Annotated[Name, _column("other accepted answers")] = None,
-    solution: Annotated[Name, _column("worked solutions")] = None,
-    skill: Annotated[Name, _column("skills")] = None,
-    test: Annotated[Name, _column("code items' tests")] = None,
-    entry_point: Annotated[Name, _column("code items' function names")] = None,
-    no_header: Annotated[
-        bool, Option("--no-header", help="The first row is an item. Columns go by number, from 1.")
-    ] = False,
-    kind: Annotated[Kind | None, Option(help="The kind of every item.")] = None,
-    key: Annotated[Spelling | None, Option(help="How keys name the right option.")] = None,
+    own_id: Annotated[flags.Name, flags.column("ids", "--id")] = None,
+    question: flags.Question = None,
+    context: flags.Context = None,
+    answer: flags.Answer = None,
+    choices: flags.Choices = None,
+    wrong: flags.Wrong = None,
+    accept: Annotated[flags.Name, flags.column("other accepted answers")] = None,
+    solution: Annotated[flags.Name, flags.column("worked solutions")] = None,
+    skill: Annotated[flags.Name, flags.column("skills")] = None,
+    test: Annotated[flags.Name, flags.column("code items' tests")] = None,
+    entry_point: Annotated[flags.Name, flags.column("code items' function names")] = None,
+    no_header: flags.NoHeader = False,
+    kind: flags.ItemKind = None,
+    key: flags.Key = None,
     decimal: Annotated[Mark | None, Option(help="The decimal mark in answers.")] = None,
-    prefix: Annotated[Name, Option(metavar="NAME", help="Start every id with this.")] = None,
-    part: Annotated[
-        Name, Option("--sheet", "--split", metavar="NAME", help="The sheet or split to read.")
-    ] = None,
-    config: Annotated[Name, Option(metavar="NAME", help="The dataset's configuration.")] = None,
-    delimiter: Annotated[Name, Option(metavar="CHAR", help="What separates cells.")] = None,
-    encoding: Annotated[Name, Option(metavar="NAME", help="If the text is not UTF-8.")] = None,
+    prefix: Annotated[flags.Name, Option(metavar="NAME", help="Start every id with this.")] = None,
+    part: flags.Part = None,
+    config: flags.Config = None,
+    delimiter: flags.Delimiter = None,
+    encoding: flags.Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Turn a file of items into templates. Needs no workspace.
 
     Reads CSV, TSV, XLSX, JSON, JSONL, Parquet and `datasets`. The usual shapes need no flags.
     """
-    named = {
-        "id": own_id,
-        "question": question,
-        "context": context,
-        "answer": answer,
-        "choices": choices,
-        "wrong": wrong,
-        "accept": accept,
-        "solution": solution,
-        "skill": skill,
-        "test": test,
-        "entry_point": entry_point,
-    }
+    columns = flags.named(
+        id=own_id,
+        question=question,
+        context=context,
+        answer=answer,
+        choices=choices,
+        wrong=wrong,
+        accept=accept,
+        solution=solution,
+        skill=skill,
+        test=test,
+        entry_point=entry_point,
+    )
     layout = Layout(
-        {role: name for role, name in named.items() if name is not None},
+        columns,
         header=not no_header,
         kind=kind,
         key=key,

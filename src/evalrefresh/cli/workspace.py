@@ -66,3 +66,17 @@ def results(as_json: AsJson = False) -> None:
         return {"out": str(workspace.root / RESULTS)}
 
     conclude(work, as_json, lambda result: f"{result['out']} is up to date.")
+
+
+def sync(as_json: AsJson = False) -> None:
+    """Bring git, its remote, results/ and MLflow up to the ledger, as after an outage."""
+
+    def work() -> Result:
+        from evalrefresh.steps.scoring import catch_up
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            catch_up(workspace)
+            return {"events": len(workspace.ledger.events)}
+
+    conclude(work, as_json, lambda result: f"All is up to date with event {result['events']}.")

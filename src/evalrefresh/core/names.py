@@ -6,6 +6,8 @@ from datetime import date
 from evalrefresh.core.errors import InputError
 
 ORIGINAL = "original"
+WITHHELD = "The question is withheld. Guess its answer."
+"""What stands for the question where a model is shown the options alone."""
 
 
 def parse_quarter(text: str) -> str:

@@ -68,7 +68,7 @@ class ExposureParams(Section):
 class ContaminationParams(Section):
     reference: Names = []
     probe_items: Annotated[int, Field(ge=0)] = 24
-    membership_items: Annotated[int, Field(ge=0)] = 60
+    membership_items: Annotated[int, Field(ge=0)] = 120
 
 
 class CorpusParams(Section):

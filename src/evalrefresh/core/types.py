@@ -125,6 +125,8 @@ class Release:
     """The template files that it was generated from, by path."""
     redrawn: tuple[Mapping[str, str], ...] = field(default=(), repr=False)
     """For each round in which templates were drawn again before publishing, why each was."""
+    due: Mapping[str, str] | None = field(default=None, repr=False)
+    """The plan that it came from: why each of these templates' items was to retire."""
 
     @property
     def everything(self) -> tuple[Item, ...]:

@@ -8,7 +8,7 @@ from statistics import NormalDist
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.model_params import SimulatedParams
-from evalrefresh.core.names import ORIGINAL
+from evalrefresh.core.names import ORIGINAL, WITHHELD
 from evalrefresh.core.types import Json, Likelihoods, Problem, Reply, digest
 from evalrefresh.models.model import Ask, Destination, Replies, Usage
 
@@ -52,6 +52,8 @@ class SimulatedModel:
 
     def _is_right(self, ask: Ask) -> bool:
         params, item = self._params, ask.item
+        if item.problem.question == WITHHELD:
+            return _uniform(self._name, item.id) < 1 / len(item.problem.choices)
         if item.form == ORIGINAL and _uniform(self._name, item.template) < params.memorised:
             return True
         difficulty = DIFFICULTY.inv_cdf(_uniform(item.template))

@@ -9,13 +9,13 @@ from typing import Literal
 
 import numpy as np
 
+from evalrefresh.core.names import WITHHELD
 from evalrefresh.core.types import Item, Problem, digest
 from evalrefresh.probes.sampling import by_template
 from evalrefresh.probes.tally import ALPHA, beyond_chance, share_interval
 from evalrefresh.stats import holm
 
 Kind = Literal["unchanged", "listed", "options_alone", "rotated", "relabelled"]
-WITHHELD = "The question is withheld. Guess its answer."
 _LONE_LETTER = re.compile(r"(?<![\w'\u2019])[A-Za-z](?![\w'\u2019])")
 
 

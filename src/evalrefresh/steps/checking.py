@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from evalrefresh.core.types import Json
 from evalrefresh.quality import Expected, run_checks
+from evalrefresh.steps.cues import blamed_for_cues
 from evalrefresh.steps.generating import Candidate
 from evalrefresh.steps.planning import Plan
 from evalrefresh.templates import KINDS
@@ -19,6 +20,7 @@ def check_candidate(plan: Plan, candidate: Candidate) -> list[Json]:
         skills=candidate.skills,
         kept={item.id for item in previous.items} if previous else (),
         used=used | previous.history.identities if previous else used,
+        cues=blamed_for_cues(candidate.release),
     )
     return [asdict(result) for result in run_checks(candidate.release, expected)]
 

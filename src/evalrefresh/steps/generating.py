@@ -104,6 +104,7 @@ class _Builder:
             secret=self.secret,
             sources=plan.sources,
             redrawn=tuple(redrawn),
+            due=dict(plan.due),
         )
         retired, added = list(self.retired.values()), list(self.added.values())
         new = sum(len(entry["items"]) for entry in added)

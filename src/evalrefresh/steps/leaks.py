@@ -9,7 +9,7 @@ from evalrefresh.core.progress import say
 from evalrefresh.core.types import Item, Json, Release, digest
 from evalrefresh.scan import Level, Match, Scan, Target, scan_corpora
 from evalrefresh.steps.exports import canaries
-from evalrefresh.steps.scoring import conclude
+from evalrefresh.steps.scoring import catch_up
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.vault.ledger import Event
 
@@ -150,6 +150,6 @@ def record_scan(
     published, findings = workspace.published(name), Findings(level)
     findings.add("", scan)
     data = findings.record(workspace, workspace.open_release(published))
-    conclude(workspace)
+    catch_up(workspace)
     found = data["corpora"][""]
     return {"release": data["release"], "leaked": found["leaked"], "exports": found["exports"]}

@@ -76,8 +76,13 @@ class Papers:
         release = self.release
         items = [item for item in release.everything if item.form in forms]
         standing = self._corrections.standing(item for item in items if item.form != ORIGINAL)
+        # A template with few variants may have the very text of a probe on another form.
+        barred = {item.problem.identity for item in release.everything if item.form not in forms}
+        barred -= {item.problem.identity for item in items}
         probes = format_probes(standing, most=self._params.probe_items)
+        probes = [probe for probe in probes if probe.item.problem.identity not in barred]
         rewordings = self._reworded if ORIGINAL in forms else []
+        rewordings = [item for item in rewordings if item.problem.identity not in barred]
         by_id = {item.id: item for item in standing}
         originals = {item.template: item for item in release.originals}
         sources = {probe.item.id: by_id[probe.source] for probe in probes}

@@ -60,6 +60,10 @@ def make_plan(workspace: Workspace, quarter: str) -> Plan:
     if previous:
         seen = {name for _, ids in exposures(workspace) for name in ids}
         exposed = {item.template for item in previous.items if item.id in seen}
+        # Exporting a held candidate exposes live items, which must not change what it retires.
+        if (held := workspace.held()) and held.release == quarter:
+            due = workspace.open_release(held).due or {}
+            exposed = {name for name, reason in due.items() if reason == "oldest"} or exposed
         faults = {"withdrawn": Corrections(workspace).withdrawn, "leaked": leaked_ids(workspace)}
         faulty = {
             i.template: why for why, ids in faults.items() for i in previous.items if i.id in ids

@@ -44,12 +44,12 @@ def score_models(
             errors.append(error)
     for later in errors[1:]:
         say(f"Error: {later}")
-    conclude(workspace)
+    catch_up(workspace)
     if errors:
         raise errors[0]
 
 
-def conclude(workspace: Workspace) -> None:
+def catch_up(workspace: Workspace) -> None:
     """Bring all that follows from the scores up to date."""
     analyse(workspace)
     workspace.settle()
@@ -183,5 +183,5 @@ def regrade(workspace: Workspace, release: str | None) -> Json:
             _record(workspace, papers, paper, record, data | terms | new, old)
             figure = {"before": data["score"], "after": new["score"], "unjudged": unjudged}
             changes.append({"release": old.release, "model": data["model"]} | figure)
-    conclude(workspace)
+    catch_up(workspace)
     return {"regraded": changes}

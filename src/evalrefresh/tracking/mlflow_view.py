@@ -47,7 +47,7 @@ def sync(root: Path, params: MlflowParams, events: Sequence[Event]) -> None:
         cause = " ".join(str(error).split())[:300]
         raise TransientError(
             f"The scores are in the ledger, but MLflow could not be updated: {cause} "
-            "The next refresh or score catches up."
+            "`evalrefresh sync` catches up, as does the next refresh."
         ) from None
 
 

@@ -31,6 +31,7 @@ def encode_release(release: Release) -> Json:
         "secret": release.secret.hex(),
         "sources": dict(release.sources),
         "redrawn": list(release.redrawn),
+        "due": release.due,
     }
 
 
@@ -51,6 +52,7 @@ def decode_release(stored: Json) -> Release:
         secret=bytes.fromhex(stored["secret"]),
         sources=stored["sources"],
         redrawn=tuple(stored.get("redrawn", ())),
+        due=stored.get("due"),
     )
 
 

@@ -1,8 +1,9 @@
 """The workspace's DVC repository, through the Python API: the command line costs 2 s a call."""
 
 import contextlib
+import hashlib
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,18 @@ class Dvc:
     def pull(self, paths: Sequence[str]) -> None:
         with self._repo(f"fetch {paths[0]}") as repo:
             repo.pull([f"{path}.dvc" for path in paths])
+
+    def digests(self, objects: Iterable[str], place: str) -> dict[str, str]:
+        """The SHA-256 of those of the objects that the `cache` or the `remote` has."""
+        found = {}
+        with self._repo(f"read its {place}") as repo:
+            store = repo.cache.local if place == "cache" else repo.cloud.get_remote().odb
+            for name in objects:
+                with contextlib.suppress(FileNotFoundError):
+                    found[name] = hashlib.sha256(
+                        store.fs.cat_file(store.oid_to_path(name))
+                    ).hexdigest()
+        return found
 
     def record_results(self) -> None:
         """Note in dvc.lock that the derived results are current, as `dvc repro` would."""

@@ -1,0 +1,36 @@
+"""The options that say how a file of items is laid out."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from evalrefresh.importing.layout import Kind, Spelling
+
+Name = str | None
+
+
+def column(what: str, *names: str) -> Any:
+    return Option(*names, metavar="COLUMN", help=f"The column of {what}.")
+
+
+def named(**columns: Name) -> dict[str, str]:
+    """By role, the columns that were given."""
+    return {role: name for role, name in columns.items() if name is not None}
+
+
+Question = Annotated[Name, column("questions")]
+Context = Annotated[Name, column("passages that go before the questions")]
+Answer = Annotated[Name, column("answers, keys or reference solutions")]
+Choices = Annotated[Name, column("option lists, or several columns as A,B,C,D")]
+Wrong = Annotated[Name, column("wrong options beside the answer, or several columns")]
+NoHeader = Annotated[
+    bool, Option("--no-header", help="The first row is an item. Columns go by number, from 1.")
+]
+ItemKind = Annotated[Kind | None, Option(help="The kind of every item.")]
+Key = Annotated[Spelling | None, Option(help="How keys name the right option.")]
+Part = Annotated[
+    Name, Option("--sheet", "--split", metavar="NAME", help="The sheet or split to read.")
+]
+Config = Annotated[Name, Option(metavar="NAME", help="The dataset's configuration.")]
+Delimiter = Annotated[Name, Option(metavar="CHAR", help="What separates cells.")]
+Encoding = Annotated[Name, Option(metavar="NAME", help="If the text is not UTF-8.")]
