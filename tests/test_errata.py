@@ -5,7 +5,8 @@ import csv
 import pytest
 
 from evalrefresh.models.simulated import SimulatedModel
-from evalrefresh.steps import records, scoring, summary
+from evalrefresh.steps import errata, records, scoring, summary
+from evalrefresh.steps.workspace import Workspace
 
 from .support import number_template, read_rows, small_suite
 
@@ -93,7 +94,7 @@ def test_ingest_counts_duplicates_once_and_names_what_it_does_not_know(released,
     few = write_table(tmp_path / "few.csv", [*rows[:10], *extra])
     assert "--model" in released.run("ingest", few, status=2).stderr
     assert "itself" in released.run("ingest", few, "--model", "simulated-good", status=2).stderr
-    result = released.json("ingest", few, "--model", "theirs")
+    result = released.json("ingest", few, "--model", "theirs", status=3)
     counts = [result[key] for key in ("read", "added", "duplicates", "conflicts", "unknown")]
     assert counts == [13, 10, 1, 1, 1]
     assert result["scores"][0]["withheld"]
@@ -124,3 +125,67 @@ def test_a_panel_that_cannot_be_called_still_gates_a_refresh(released, tmp_path)
     done = released.json("refresh", "--quarter", "2027Q2")
     assert (done["status"], done["equivalence"]["drift"]["change"]) == ("published", 0)
     assert [score["score"] for score in done["scores"]] == pytest.approx([11 / 24, 18 / 24])
+
+
+def test_ingest_takes_no_failure_old_verdict_or_other_release_for_a_result(released, tmp_path):
+    rows = exported(released, "--form", "A")
+    samples = [
+        {"id": row["id"], "sample": n, "correct": 1, "outcome": "failed" if n else "answered"}
+        for row in rows
+        for n in range(2)
+    ]
+    ingest = ["ingest", tmp_path / "results.csv", "--model", "theirs"]
+    write_table(ingest[1], samples)
+    [score] = released.json(*ingest, status=3)["scores"]
+    assert (score["withheld"], score["outcomes"]["failed"]) == (True, 24)
+
+    released.json("erratum", rows[-1]["id"], "--answer", "1/3", "--reason", "wrong")
+    released.set(scoring={"max_failure_rate": 0.1})
+    write_table(ingest[1], [row | {"outcome": "answered"} for row in samples])
+    result = released.json(*ingest)
+    assert (result["added"], result["outdated"], result["scores"][0]["score"]) == (23, 2, 1)
+
+    released.json("refresh", "--quarter", "2027Q2")
+    by_place = [{key: row[key] for key in ("template", "form", "question")} for row in rows]
+    write_table(ingest[1], [row | {"reply": "1"} for row in by_place])
+    assert "Pass --release" in released.run(*ingest, status=2).stderr
+    assert released.json(*ingest, "--release", "2027Q2", status=3)["unknown"] == 6
+
+
+def test_an_erratum_holds_for_references_too_and_outlives_a_change_of_forms(small):
+    static = {"id": "fixed", "kind": "number", "text": "What is 6 times 7?", "answer": 41}
+    small.write_suite([*(number_template(f"sum-{n}") for n in range(30)), static])
+    small.json("refresh", "--quarter", "2027Q1")
+    workspace = Workspace(small.root)
+    originals = small.release("2027Q1").originals[1:21]
+    keys = {item.id: {"answer": "0.5", "accept": []} for item in originals}
+    errata._record(workspace, "correct", originals, "wrong", keys)
+    small.json("erratum", "--template", "fixed", "--answer", "42", "--reason", "wrong")
+    small.add_models(late={"backend": "simulated"})
+    small.json("score", "late")
+    reference = small.json("contamination")["models"]["simulated-strong"]
+    assert reference["leakage"]["raw"]["high"] < 0  # Its replies are wrong by the new keys.
+
+    small.set(forms=4)
+    small.json("refresh", "--quarter", "2027Q2")
+    rows = exported(small, release="2027Q2")
+    assert [row["answer"] for row in rows if row["template"] == "fixed"] == ["42"] * 4
+
+
+def test_a_candidate_neither_redraws_what_left_nor_is_approved_with_what_was_withdrawn(small):
+    small.write_suite([number_template(f"sum-{n}", values=17) for n in range(12)])
+    small.json("refresh", "--quarter", "2027Q1")
+    small.set(gate={"max_sd": 0.001})
+    small.run("refresh", "--quarter", "2027Q2", status=1)
+    left = {row["question"] for row in exported(small, "--candidate", release="2027Q2")}
+    small.run("refresh", "--quarter", "2027Q2", "--redraw", status=1)
+    due = {entry["template"] for entry in small.events("hold")[-1]["data"]["retired"]}
+    kept = next(item for item in small.release("2027Q1").items if item.template not in due)
+    small.json("erratum", kept.id, "--withdraw", "--reason", "unclear")
+    approve = ["approve", "2027Q2", "--reason", "urgent"]
+    assert "was withdrawn after" in small.run(*approve, status=2).stderr
+    small.run("refresh", "--quarter", "2027Q2", status=1)
+    small.run(*approve)
+    new = {item.problem.question for item in small.release("2027Q2").items if item.born == "2027Q2"}
+    assert (len(new), new & left) == (15, set())
+    assert small.json("audit", "regenerate", "2027Q2")["ok"]

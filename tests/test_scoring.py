@@ -180,7 +180,12 @@ def test_a_judge_grades_open_answers_once_and_is_recorded(small, endpoint):
     small.json("refresh", "--quarter", "2027Q1")
     assert small.events("score")[-1]["data"]["judge"]["settings"]["model"] == "wise"
     assert len(endpoint.requests) == 6
-    small.json("erratum", "--template", "sum-0", "--withdraw", "--reason", "unclear")
-    [regraded] = small.json("regrade")["regraded"]
-    assert not regraded["unjudged"]
-    assert len(endpoint.requests) == 6
+
+    small.set(scoring={"judge": hosted(endpoint, provider="local", model="wiser")})
+    small.json("refresh", "--quarter", "2027Q2")
+    paid = len(endpoint.requests)
+    small.json(
+        "erratum", small.release("2027Q1").originals[0].id, "--withdraw", "--reason", "unclear"
+    )
+    assert [change["unjudged"] for change in small.json("regrade")["regraded"]] == [0, 0]
+    assert len(endpoint.requests) == paid

@@ -93,17 +93,18 @@ def contamination(release: Live = None, as_json: AsJson = False) -> None:
     def show(result: Result) -> str:
         parts = [f"{result['release']}, in points with 95% intervals"]
         for name, found in result["models"].items():
-            verdict = (
-                f"flagged for {', '.join(found['signals'])}"
-                if found["signals"]
-                else "no contamination found"
-            )
-            verdict = "a reference" if name in result["trusted"] else verdict
+            verdict = "a reference" if name in result["trusted"] else _verdict(found)
             rows = [[f"  {label}", figure] for label, figure in _signs(found)]
             parts.append(f"{named(found | {'model': name})}: {verdict}\n{table(rows)}")
         return "\n\n".join(parts)
 
     conclude(work, as_json, show)
+
+
+def _verdict(found: Result) -> str:
+    if found["signals"]:
+        return f"flagged for {', '.join(found['signals'])}"
+    return "no contamination found" if found["tested"] else f"contamination {NOT_MEASURED}"
 
 
 def _tested(test: Result | None, key: str, sign: str = "+") -> str:

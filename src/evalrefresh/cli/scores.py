@@ -77,6 +77,7 @@ def ingest(
             "conflicts": "differ from one for the same item and sample, which stays. Give a "
             "second run another --model, or other sample numbers",
             "failed": "are failed calls, which do not count as wrong",
+            "outdated": "are verdicts on a key that has been corrected since. Give their replies",
             "unknown": f"are for no item of {name}: {some(result['unknown_at'], 3)}",
         }
         lines += [f"  {result[key]} {reason}." for key, reason in reasons.items() if result[key]]
@@ -84,7 +85,7 @@ def ingest(
             return "\n".join([*lines, f"To gate it again: evalrefresh refresh --quarter {name}"])
         return "\n".join([*lines, "", *score_lines(result["scores"])])
 
-    conclude(work, as_json, show)
+    conclude(work, as_json, show, unfinished=withheld)
 
 
 @app.command()
@@ -175,7 +176,12 @@ def exposure(release: Live = None, as_json: AsJson = False) -> None:
         rows = [
             [
                 entry["to"] or f"an export by {entry['exported_by']}",
-                forms(entry["forms"]),
+                "; ".join(
+                    filter(
+                        None,
+                        [forms(entry["forms"]), entry["static"] and f"{entry['static']} static"],
+                    )
+                ),
                 some(entry["through"], 3),
                 entry["first"][:10],
             ]

@@ -127,6 +127,8 @@ class Release:
     """For each round in which templates were drawn again before publishing, why each was."""
     due: Mapping[str, str] | None = field(default=None, repr=False)
     """The plan that it came from: why each of these templates' items was to retire."""
+    avoided: frozenset[str] = field(default=frozenset(), repr=False)
+    """The identities that the plan ruled out, beyond those of earlier releases."""
 
     @property
     def everything(self) -> tuple[Item, ...]:

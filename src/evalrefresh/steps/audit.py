@@ -106,15 +106,15 @@ def _mentions(event: Event, item: str) -> Iterator[tuple[str, Json]]:
     """What `event` says happened to the item, with the facts about that."""
     data = event.data
     if event.type in ("release", "hold"):
+        for entry in data["retired"] if event.type == "release" else ():
+            if item in entry["items"]:
+                yield "retired", {"reason": entry["reason"]}
         for entry in data["added"]:
             if item in entry["items"]:
                 static = len(entry["items"]) < len(data["forms"])
                 forms = data["forms"] if static else [data["forms"][entry["items"].index(item)]]
                 facts = {"template": entry["template"], "skill": entry["skill"], "forms": forms}
                 yield "published" if event.type == "release" else "held", facts
-        for entry in data["retired"] if event.type == "release" else ():
-            if item in entry["items"]:
-                yield "retired", {"reason": entry["reason"]}
     elif event.type == "scan":
         if corpora := [name for name, found in data["corpora"].items() if item in found["leaked"]]:
             yield "leaked", {"corpora": corpora}

@@ -16,12 +16,15 @@ class Corrections:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._keys: dict[str, Json] = {}
+        self.corrected_by: dict[str, int] = {}
+        """For each item with a new key, the event that gave it."""
         self.withdrawn: set[str] = set()
         for event in workspace.ledger.of_type("erratum"):
             if event.data["action"] == "withdraw":
                 self.withdrawn |= set(event.data["ids"])
             else:
                 self.withdrawn -= set(event.data["ids"])
+                self.corrected_by |= dict.fromkeys(event.data["ids"], event.seq)
                 self._keys |= workspace.unseal(event.files["keys"])["keys"]
 
     def corrected(self, item: Item) -> Item:

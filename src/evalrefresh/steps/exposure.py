@@ -143,7 +143,10 @@ def who_saw_what(workspace: Workspace, name: str | None) -> Json:
                 "exported_by": actor,
                 "through": sorted({e.data.get("model") or e.data["format"] for e in events}),
                 "items": len(seen),
-                "forms": Counter(item.form for item in release.everything if item.id in seen),
+                "forms": Counter(
+                    i.form for i in release.everything if i.id in seen and i.template not in static
+                ),
+                "static": len({i.template for i in release.everything if i.id in seen} & static),
                 "kept_back": len(seen & guarded),
                 "first": events[0].time,
                 "last": events[-1].time,
@@ -152,7 +155,7 @@ def who_saw_what(workspace: Workspace, name: str | None) -> Json:
         )
     return {
         "release": release.name,
-        "templates": len(release.templates),
+        "templates": len(release.templates) - len(static),
         "kept_back": kept_back,
         "kept_back_exposed": len(exposed & guarded),
         "exposed": len(exposed),

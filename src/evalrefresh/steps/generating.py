@@ -51,7 +51,7 @@ class _Builder:
             plan.forms,
             secret,
             born=plan.quarter,
-            used=self.history.identities,
+            used=self.history.identities | plan.avoided,
             strength=plan.rotation.strength,
         )
         self.live: list[Template] = []
@@ -105,6 +105,7 @@ class _Builder:
             sources=plan.sources,
             redrawn=tuple(redrawn),
             due=dict(plan.due),
+            avoided=plan.avoided,
         )
         retired, added = list(self.retired.values()), list(self.added.values())
         new = sum(len(entry["items"]) for entry in added)
@@ -118,6 +119,7 @@ class _Builder:
         reason = self.plan.due.get(template.id)
         age = quarters_between(tenure.since, self.plan.quarter) if tenure else 0
         over_age = age >= self.plan.rotation.max_template_age
+        unchanged = tenure and tenure.version == template.version
         known_spent = tenure and not reason
         if over_age and self.swap(template, "over-age"):
             return
@@ -129,11 +131,15 @@ class _Builder:
             self.add(template, items, since=tenure.since if tenure else None)
         elif self.swap(template, "spent"):
             return
-        elif tenure and reason in (None, "oldest", "leaked", "withdrawn"):
+        elif unchanged and self.plan.previous and self.plan.previous.forms == self.plan.forms:
             self.keep(template, static=True)
         else:
             self.retire(template.id, reason)
             items = self.filler.static(template)
+            if unchanged:  # Errata, leaks and exposures go by the id, so the item keeps it.
+                old = [*self.old_items[template.id], self.old_originals[template.id]]
+                same = next(item for item in old if item.problem == old[-1].problem)
+                items = [replace(same, form=form) for form in self.plan.forms]
             self.add(template, items, since=tenure.since if tenure else None, static=True)
 
     def redraw(self, template: Template, reason: str, *, again: bool) -> None:

@@ -13,13 +13,14 @@ from evalrefresh.core.types import Attempt, Item, Json, Reply
 from evalrefresh.importing.results import Result, read_results
 from evalrefresh.models import Ask
 from evalrefresh.steps.attempts import Examinee, Examinees
+from evalrefresh.steps.exposure import exposures
 from evalrefresh.steps.records import basis
 from evalrefresh.steps.scoring import score_models
 from evalrefresh.steps.summary import scores_on
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.vault.ledger import Event
 
-COUNTS = ("added", "duplicates", "conflicts", "failed")
+COUNTS = ("added", "duplicates", "conflicts", "failed", "outdated")
 
 
 class _Finder:
@@ -37,7 +38,10 @@ class _Finder:
         if row.item:  # If it is not here, it is another release's, whatever its place or text.
             return self._by_id.get(row.item.lower())
         if row.template and row.form:
-            return self._by_place.get((row.template, row.form.lower()))
+            item = self._by_place.get((row.template, row.form.lower()))
+            asked = _text(row.question, ())[0] if row.question else None
+            same = item and (asked is None or _text(item.problem.question, ())[0] in asked)
+            return item if same else None
         return self._by_text.get(_text(row.question or "", row.choices))
 
 
@@ -52,7 +56,7 @@ def _finder(workspace: Workspace, rows: Sequence[Result], name: str | None) -> _
         waits = held and name.lower() != "latest" and parse_quarter(name) == held.release
         return _Finder(workspace, held if held and waits else workspace.published(name))
     events = [*([held] if held else []), *reversed(workspace.ledger.of_type("release"))]
-    if len(events) > 1 and not any(row.item or row.question for row in rows):
+    if len(events) > 1 and any(row.template and row.form and not row.item for row in rows):
         raise InputError(
             "The rows name templates and forms, which every release has. Pass --release."
         )
@@ -127,19 +131,29 @@ def _store(
     record.recall(release.name)
     counts: Counter[str] = Counter()
     new: dict[tuple[str, int], Attempt] = {}
+    changed = record.corrections.corrected_by
+    # Whose old key went out in an export. A verdict does not say which key it was made with.
+    outdated = {
+        n
+        for e, ids in exposures(workspace)
+        for n in ids
+        if e.type == "export" and e.seq < changed.get(n, 0)
+    }
     for row in rows:
         if not (item := finder.find(row)):
             continue
-        if not (attempt := _attempt(model, finder, record.corrections.corrected(item), row)):
+        attempt = _attempt(model, finder, record.corrections.corrected(item), row)
+        stored = (earlier for earlier in record.at(item) if earlier.sample == row.sample)
+        first = new.get((item.id, row.sample)) or next(stored, None)
+        if attempt.outcome == "failed":
             counts["failed"] += 1
-            continue
-        # A verdict that an erratum has voided leaves room for a new one.
-        stored = (a for a in record.at(item) if a.reply is not None or a.basis == attempt.basis)
-        first = new.get((item.id, row.sample)) or next(
-            (a for a in stored if a.sample == row.sample and (a.verdict or a.reply is not None)),
-            None,
-        )
-        if first:
+            if not first:  # So that it counts towards withholding the score.
+                new[item.id, row.sample] = attempt
+        elif attempt.reply is None and item.id in outdated:
+            counts["outdated"] += 1
+        elif first and (
+            first.reply is not None or (first.verdict and first.basis == attempt.basis)
+        ):
             same = first.reply == attempt.reply and attempt.verdict in (None, first.verdict)
             counts["duplicates" if same else "conflicts"] += 1
         else:
@@ -153,17 +167,14 @@ def _store(
     return counts
 
 
-def _attempt(model: Examinee, finder: _Finder, item: Item, row: Result) -> Attempt | None:
+def _attempt(model: Examinee, finder: _Finder, item: Item, row: Result) -> Attempt:
     """A reply is graded here like any other. Only without one does the row's verdict count."""
-    if row.choices and _text("", row.choices) != _text("", item.problem.choices):
-        row = replace(
-            row, reply=None
-        )  # The harness shuffled the options, so its letters are its own.
-    if row.outcome == "failed" or (row.reply is None and row.correct is None):
-        return None
-    reply = Reply(row.reply or "", row.outcome)
-    attempt = model.ungraded(finder.release, Ask(item, row.sample), reply)
-    attempt = replace(attempt, basis=basis(item.problem))
-    if row.reply is None:
-        return replace(attempt, reply=None, verdict="correct" if row.correct else "wrong")
-    return attempt
+    attempt = model.ungraded(finder.release, Ask(item, row.sample), Reply("", row.outcome))
+    attempt = replace(attempt, basis=basis(item.problem), reply=None)
+    # If the harness shuffled the options, the letters in a reply are its own.
+    shuffled = row.choices and _text("", row.choices) != _text("", item.problem.choices)
+    if row.outcome != "failed" and row.reply is not None and not shuffled:
+        return replace(attempt, reply=row.reply)
+    if row.outcome != "failed" and row.correct is not None:
+        return replace(attempt, verdict="correct" if row.correct else "wrong")
+    return replace(attempt, outcome="failed")

@@ -81,12 +81,10 @@ class Papers:
         barred -= {item.problem.identity for item in items}
         probes = format_probes(standing, most=self._params.probe_items)
         probes = [probe for probe in probes if probe.item.problem.identity not in barred]
-        rewordings = self._reworded if ORIGINAL in forms else []
-        rewordings = [item for item in rewordings if item.problem.identity not in barred]
+        # A rewording is a variant like any other, which a later release might keep back.
+        rewordings = [] if provider else self._reworded
         by_id = {item.id: item for item in standing}
-        originals = {item.template: item for item in release.originals}
         sources = {probe.item.id: by_id[probe.source] for probe in probes}
-        sources |= {item.id: originals[item.template] for item in rewordings}
         had = first_seen(self._workspace, provider) if provider else {}
         seen = [i for i in self.retired if i.form in forms and had.get(i.id, "~") < release.name]
         # Model and references have to read the same texts, so it is all of them or none.

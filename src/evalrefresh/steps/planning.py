@@ -2,20 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.names import form_names, parse_quarter, quarter_of, quarters_between
 from evalrefresh.core.params import RotationParams
-from evalrefresh.core.types import Release, digest
+from evalrefresh.core.types import Item, Release, digest
 from evalrefresh.steps.corrections import Corrections
 from evalrefresh.steps.exposure import exposures
 from evalrefresh.steps.suites import read_suites, templates_in
 from evalrefresh.steps.workspace import Workspace
-from evalrefresh.templates import Template
+from evalrefresh.templates import Template, marks
 
 MAX_YEARS_AHEAD = 10
 
@@ -30,6 +30,8 @@ class Plan:
     templates: Mapping[str, Template]
     due: Mapping[str, str]
     """Why each of these templates' items should retire, such as oldest, edited or leaked."""
+    avoided: frozenset[str] = frozenset()
+    """The identities of items that left as part of a candidate, which was then given up."""
 
 
 def resolve_quarter(workspace: Workspace, text: str | None) -> str:
@@ -51,27 +53,38 @@ def resolve_quarter(workspace: Workspace, text: str | None) -> str:
     return quarter
 
 
-def make_plan(workspace: Workspace, quarter: str) -> Plan:
+def make_plan(workspace: Workspace, quarter: str, held: Release | None) -> Plan:
+    """`held` is the candidate that is to be drawn again as it was, if there is one."""
     live, params = workspace.ledger.last("release"), workspace.params
     previous = workspace.open_release(live) if live else None
     sources, forms = read_suites(workspace), form_names(params.forms)
-    exposed: set[str] = set()
-    faulty: dict[str, str] = {}
-    if previous:
-        seen = {name for _, ids in exposures(workspace) for name in ids}
-        exposed = {item.template for item in previous.items if item.id in seen}
-        # Exporting a held candidate exposes live items, which must not change what it retires.
-        if (held := workspace.held()) and held.release == quarter:
-            due = workspace.open_release(held).due or {}
-            exposed = {name for name, reason in due.items() if reason == "oldest"} or exposed
-        faults = {"withdrawn": Corrections(workspace).withdrawn, "leaked": leaked_ids(workspace)}
-        faulty = {
-            i.template: why for why, ids in faults.items() for i in previous.items if i.id in ids
-        }
-    return plan_after(previous, quarter, sources, forms, params.rotation, exposed, faulty)
+    seen = {name for _, ids in exposures(workspace) for name in ids}
+    exposed = {item.template for item in previous.items if item.id in seen} if previous else set()
+    # Exporting a held candidate exposes live items, which must not change what it retires.
+    if held and held.due:
+        exposed = {name for name, reason in held.due.items() if reason == "oldest"} or exposed
+    faults = faulty(workspace, previous.items if previous else ())
+    plan = plan_after(previous, quarter, sources, forms, params.rotation, exposed, faults)
+    used = previous.history.identities if previous else frozenset()
+    return replace(plan, avoided=frozenset(_given_up(workspace, seen, held)) - used)
 
 
-def leaked_ids(workspace: Workspace) -> set[str]:
+def faulty(workspace: Workspace, items: Sequence[Item]) -> dict[str, str]:
+    """The templates with one of `items` that is `withdrawn` or `leaked`."""
+    faults = {"withdrawn": Corrections(workspace).withdrawn, "leaked": _leaked_ids(workspace)}
+    return {item.template: why for why, ids in faults.items() for item in items if item.id in ids}
+
+
+def _given_up(workspace: Workspace, seen: set[str], held: Release | None) -> Iterator[str]:
+    """A new draw gives new ids, under which an exposed text would pass for one that is not."""
+    for event in workspace.ledger.of_type("hold"):
+        again = held and (event.release, event.data["draw"]) == (held.name, held.draw)
+        if not again and any(seen.intersection(entry["items"]) for entry in event.data["added"]):
+            for item in workspace.open_release(event).varying:
+                yield from marks(item.problem) if item.id in seen else ()
+
+
+def _leaked_ids(workspace: Workspace) -> set[str]:
     """The items that any scan has found with their own values."""
     scans = (event.data["corpora"].values() for event in workspace.ledger.of_type("scan"))
     return {name for corpora in scans for found in corpora for name in found["leaked"]}
@@ -84,12 +97,12 @@ def plan_after(
     forms: tuple[str, ...],
     rotation: RotationParams,
     exposed: Collection[str] = (),
-    faulty: Mapping[str, str] = {},
+    faults: Mapping[str, str] = {},
 ) -> Plan:
-    """`faulty` says which templates have an item that is `leaked` or `withdrawn`."""
     templates, due = templates_in(sources), {}
     if previous:
-        due = dict(faulty) | _forced(previous, templates, forms)
+        due = dict(faults) | _forced(previous, templates, forms)
+        due |= {name: why for name, why in faults.items() if why == "leaked" and name in templates}
         due |= dict.fromkeys(oldest(previous, rotation.share, due, exposed), "oldest")
     return Plan(quarter, forms, rotation, previous, sources, templates, due)
 

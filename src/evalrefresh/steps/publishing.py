@@ -12,6 +12,7 @@ from evalrefresh.steps.attempts import Examinee
 from evalrefresh.steps.checking import blocking
 from evalrefresh.steps.generating import Candidate
 from evalrefresh.steps.leaks import JOURNAL
+from evalrefresh.steps.planning import faulty
 from evalrefresh.steps.suites import read_suites, templates_in
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.vault.codec import encode_release
@@ -104,6 +105,13 @@ def approve(workspace: Workspace, name: str, reason: str) -> None:
             raise InputError(
                 f'The template "{template}" was edited or removed after {name} was held, and the '
                 f"candidate has the old one. First run: evalrefresh refresh --quarter {name}"
+            )
+    kept = [item for item in release.items if item.born != name]
+    for template, fault in faulty(workspace, kept).items():
+        if template not in (release.due or {}):
+            raise InputError(
+                f'An item of "{template}" was {fault} after {name} was held, and the candidate '
+                f"keeps it. First run: evalrefresh refresh --quarter {name}"
             )
     approval = {"release": name, "hold": held.seq, "reason": reason.strip()}
     event = workspace.ledger.last("approval")

@@ -36,6 +36,8 @@ class Record:
         self.role = f"attempts:{fingerprint}"
         self.likelihoods: dict[str, Likelihoods] = {}
         self._attempts: dict[str, dict[int, Attempt]] = defaultdict(dict)
+        self._overruled: dict[tuple[str, int, str], Attempt] = {}
+        """By item, sample and basis. Releases that share an item may have had different judges."""
         self._stash = workspace.stash(fingerprint)
         self._unsealed: set[str] = set()
         self._files_read: set[str] = set()
@@ -59,8 +61,9 @@ class Record:
         for stored in self._stash:
             for attempt in codec.decode_attempts(stored):
                 # The stash has no order. A reply goes in ungraded, and a judge's verdict later.
-                if attempt.verdict or attempt.sample not in self._attempts[attempt.item]:
-                    self._attempts[attempt.item][attempt.sample] = attempt
+                known = self._attempts[attempt.item].get(attempt.sample)
+                if attempt.verdict or not known or known.outcome == "failed":
+                    self._put(attempt)
                 self._unsealed.add(attempt.item)
             self.likelihoods |= codec.decode_likelihoods(stored)
 
@@ -68,16 +71,22 @@ class Record:
         if file["path"] not in self._files_read:
             stored = self._workspace.unseal(file)
             for attempt in codec.decode_attempts(stored):
-                self._attempts[attempt.item][attempt.sample] = attempt
+                self._put(attempt)
             self.likelihoods |= codec.decode_likelihoods(stored)
             self._files_read.add(file["path"])
+
+    def _put(self, attempt: Attempt) -> None:
+        old = self._attempts[attempt.item].get(attempt.sample)
+        if old and old.verdict and old.basis != attempt.basis:
+            self._overruled[old.item, old.sample, old.basis] = old
+        self._attempts[attempt.item][attempt.sample] = attempt
 
     def add(self, attempts: Sequence[Attempt]) -> None:
         """Store them at once, so that no interruption makes anyone pay for them twice."""
         if attempts:
             self._stash.add(codec.encode_attempts(attempts))
         for attempt in attempts:
-            self._attempts[attempt.item][attempt.sample] = attempt
+            self._put(attempt)
             self._unsealed.add(attempt.item)
 
     def add_likelihoods(self, by_text: Mapping[str, Likelihoods]) -> None:
@@ -102,9 +111,13 @@ class Record:
                 for old in attempts:
                     if old.verdict and _holds(old, item.problem, current):
                         continue
+                    earlier = self._overruled.get((item.id, old.sample, current))
+                    if earlier and _holds(earlier, item.problem, current):
+                        self._put(earlier)
+                        continue
                     verdict = _verdict(item.problem, old, sandbox)
                     new = replace(old, verdict=verdict, grader=GRADER_VERSION, basis=current)
-                    self._attempts[item.id][old.sample] = new
+                    self._put(new)
                     if verdict is None and new.reply is not None:
                         waiting.append((item, new))
         return waiting
@@ -126,7 +139,7 @@ class Record:
         for item in {item.id: item for item in self.corrections.standing(items)}.values():
             graded = self.graded(item)
             counts.update(attempt.outcome for attempt in graded)
-            counts["failed"] += max((self.samples or 1) - len(graded), 0)
+            counts["failed"] += (self.samples or len(self.at(item)) or 1) - len(graded)
         return dict(counts)
 
     def failure_rate(self, items: Iterable[Item]) -> float:

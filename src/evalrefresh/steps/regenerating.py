@@ -23,6 +23,7 @@ def regenerate(workspace: Workspace, name: str) -> Json:
         sources=release.sources,
         templates=templates_in(release.sources),
         due=release.due or {},
+        avoided=release.avoided,
     )
     with workspace.sandbox() as sandbox:
         again = generate_candidate(plan, release.secret, release.draw, sandbox, release.redrawn)

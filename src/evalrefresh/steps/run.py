@@ -53,8 +53,11 @@ class Refresh:
     @discreet
     def plan(self) -> bool:
         """Choose the items that retire. False if the quarter is published already."""
-        self._plan = make_plan(self._workspace, self._quarter)
+        self._plan = self._planned()
         return not self._was_published
+
+    def _planned(self) -> Plan:
+        return make_plan(self._workspace, self._quarter, self._drawing()[1])
 
     def _drawing(self) -> tuple[int, Release | None]:
         """The number of this draw, and the held candidate if that is the one."""
@@ -112,7 +115,7 @@ class Refresh:
             self._watch.look_for([*release.everything, *live], scheduler)
             if previous:
                 findings.record(workspace, previous)
-                if (plan := make_plan(workspace, self._quarter)).due != self._plan.due:
+                if (plan := self._planned()).due != self._plan.due:
                     self._plan = plan
                     self._draw_again()
                     continue

@@ -1,6 +1,6 @@
 """Every scored model's results on one release, laid out for the statistics."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,11 +29,14 @@ class Sheet:
         self.panel = [model["model"] for model in gated if model["model"] in self.records]
 
     def regraded(self) -> "Sheet":
-        """The same sheet, after grading its replies with today's grader and keys."""
-        for name, record in self.records.items():
-            judge = self.terms[name].get("judge")
-            record.mark(self.release.items, judge["fingerprint"] if judge else None)
+        """The same sheet, after grading its items' replies with today's grader and keys."""
+        for name in self.names:
+            self.regrade(name, self.release.items)
         return self
+
+    def regrade(self, name: str, items: Iterable[Item]) -> None:
+        judge = self.terms[name].get("judge")
+        self.records[name].mark(items, judge["fingerprint"] if judge else None)
 
     def scores(self, items: Sequence[Item], forms: int = 1) -> Scores:
         """By model, template and form."""

@@ -30,10 +30,12 @@ class Signals:
         self._originals = [
             o for o in sheet.release.originals if o.template not in sheet.release.static
         ]
-        self._variants = sheet.scores(sheet.release.varying, len(sheet.release.forms))
 
     def by_model(self) -> dict[str, Json]:
         papers = [self._paper(name) for name in self._names]
+        # Otherwise a model scored after an erratum would gain on references scored before it.
+        for name, paper in zip(self._names, papers, strict=True):
+            self._sheet.regrade(name, [*paper.asked, *self._papers.retired])
         columns = {
             "leakage": self._leakage(),
             "exposure": self._exposure(),
@@ -79,9 +81,10 @@ class Signals:
         if not self._originals:
             return [None] * len(self._names)
         originals = self._sheet.scores(self._originals)
+        variants = self._sheet.scores(self._release.varying, len(self._release.forms))
         return self._netted(
             lambda some, references: stats.leakage_gaps(
-                originals[some], self._variants[some], references=references
+                originals[some], variants[some], references=references
             )
         )
 
@@ -208,4 +211,5 @@ def _concluded(found: Json, trusted: bool) -> Json:
     made = [(n, test) for n, own in tests.items() for test in own if test and test["p"] is not None]
     for (_, test), p in zip(made, stats.holm([test["p"] for _, test in made]), strict=True):
         test.update(p=float(p), flagged=bool(p <= ALPHA) and not trusted)
-    return found | {"signals": list(dict.fromkeys(name for name, test in made if test["flagged"]))}
+    flagged = [name for name, test in made if test["flagged"]]
+    return found | {"tested": list(dict(made)), "signals": list(dict.fromkeys(flagged))}

@@ -32,6 +32,7 @@ def encode_release(release: Release) -> Json:
         "sources": dict(release.sources),
         "redrawn": list(release.redrawn),
         "due": release.due,
+        "avoided": sorted(release.avoided),
     }
 
 
@@ -53,6 +54,7 @@ def decode_release(stored: Json) -> Release:
         sources=stored["sources"],
         redrawn=tuple(stored.get("redrawn", ())),
         due=stored.get("due"),
+        avoided=frozenset(stored.get("avoided", ())),
     )
 
 
