@@ -181,6 +181,7 @@ EXPRESSIONS = {
     """,
     "x^2 + -2*x*y + y**2": r"""
         correct | Answer: (x - y)²
+        correct | Therefore, f = (x - y)^2.
         correct | The result is y^2 - 2xy + x^2.
         correct | \boxed{f = (y-x)^{2}}
         wrong | Answer: (x + y)^2

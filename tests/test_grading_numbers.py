@@ -31,6 +31,14 @@ FAMILIES = {
         1500000 | The answer is 1.5 million.
         5 | Answer: 5m
     """,
+    "a number that ends a sentence, or counts a list": r"""
+        18 | The answer is 18. It took 3 steps.
+        1 | Answer: 1. She gave away 9 of them, at $2.
+        3 | 1. Take 5.\n2. Drop 2.\nThe answer is 3. That took 2 steps.
+        18 | 18. She sells 9 eggs at $2.
+        18 | Answer:\n1. She has 9 eggs.\n2. She makes 18 dollars.\n3. Done.
+        18 | To find the answer: 1. count eggs 2. multiply. She makes 18 dollars.
+    """,
     "signs": r"""
         -12.5 | She is left with -$12.50
         -12.5 | Answer: $-12.50

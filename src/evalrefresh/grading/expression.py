@@ -19,6 +19,7 @@ _DELIMITED = re.compile(
 )
 _JOINT = re.compile(r"\s*(?:,|,? ?(?:and|or))\s*")
 _REASON = re.compile(r"(?i),? \(?(?:because|since|where|which|when|as|after|by|for)\b")
+_LEAD_UP = re.compile(r"\b(?:is|are|get|gives|equals|to|be)\b:?|:|^(?:So|Thus|Hence|Therefore)\b,?")
 _WORD = re.compile(r"(?<![\\\w{])[A-Za-z]{2,}(?![\w({])")
 _MATHS_WORD = re.compile(rf"{_NAMES}|{'|'.join(_GREEK.values())}|abs|inf|infinity|oo|or|and")
 _REWRITES = [
@@ -63,7 +64,7 @@ def extract(problem: Problem, reply: str) -> str | None:
     last = next(reversed(sentences(reply)), "")[-SPAN:]
     if REFUSAL.search(last):
         return None
-    ending = re.split(r"\b(?:is|are|get|gives|equals|to|be)\b:?|:", last)[-1]
+    ending = _LEAD_UP.split(last)[-1]
     found = _delimited(last, last=True) or _undelimited(ending, keys)
     if found := found or _delimited(reply, last=True):
         return found

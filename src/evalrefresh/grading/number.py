@@ -9,7 +9,9 @@ from evalrefresh.grading.numerals import Numeral, numerals, shown
 from evalrefresh.grading.sandbox import Sandbox
 from evalrefresh.grading.stated import REFUSAL, SPAN, TAIL, sentences, statements
 
-_NOISE = re.compile(r"<<[^<>\n]{0,200}>>|</?[a-z]{1,12}>|\[\d{1,2}\](?=\.?$)|^ *\d{1,2}[.)] (?=\D)")
+_NOISE = re.compile(r"<<[^<>\n]{0,200}>>|</?[a-z]{1,12}>|\[\d{1,2}\](?=\.?$)")
+_MARKER = re.compile(r"(\n[ #*]{0,8}|: (?=1[.)] (?s:.{1,300})\s2[.)] ))(\d{1,2})[.)] (?=\D)")
+_ANSWER_FIRST = re.compile(r"\A[-*$]{0,4}\d[\d.,/%*]{0,30}(?:(?<!\.)\n\n|(?<=\.) (?=[A-Z]))")
 _LEAD_IN = re.compile(
     r"""(?ix)(?: [\s*_`"'$~≈=:,(\[{+] | [a-z]\ ?= | approx\. | \b(?:about|approximately|around|
     roughly|exactly|just|simply|only|still|indeed|actually|clearly|therefore|thus|then|probably|
@@ -68,7 +70,7 @@ def is_right(problem: Problem, extracted: str, sandbox: Sandbox) -> bool:
 
 def settled_on(reply: str) -> Reading:
     """The last statement that opens with a number or encloses one, or else the last mention."""
-    reply = reply.strip()
+    reply = _without_markers(reply.strip())
     for statement in statements(reply):
         text = _plain(statement.text)
         first = next(iter(sentences(text)), "")
@@ -89,7 +91,7 @@ def settled_on(reply: str) -> Reading:
             return _last_mention(text)
     # Some replies give the number first, and their reasons after it.
     head = _EXPLANATION.split(reply[:SPAN])[0] if _EXPLANATION.search(reply, 0, SPAN) else ""
-    head = head or "".join(re.findall(r"\A[-*$]{0,4}\d[\d.,/%*]{0,30}(?<!\.)\n\n", reply))
+    head = head or "".join(_ANSWER_FIRST.findall(reply))
     return _last_mention(head) or _last_mention(reply[-TAIL:])
 
 
@@ -104,6 +106,15 @@ def _other_readings(found: Numeral, question: str) -> list[Fraction]:
     if found.unit == "dozen" and "many dozen" not in question:
         return [found.value * 12]
     return [found.unscaled] if found.scale and found.scale in question.lower() else []
+
+
+def _without_markers(reply: str) -> str:
+    """Without the numbers of a list, which count from 1 or in steps of 1. A lone "18." stays."""
+    text = f"\n{reply}"
+    if not (counted := {int(number) for _, number in _MARKER.findall(text)}):
+        return reply
+    listed = {1} | {number + step for number in counted for step in (-1, 1)}
+    return _MARKER.sub(lambda found: found[1] if int(found[2]) in listed else found[0], text)[1:]
 
 
 def _plain(text: str) -> str:
