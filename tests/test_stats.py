@@ -144,6 +144,13 @@ def test_models_at_the_floor_or_ceiling_do_not_dilute_a_difference():
     assert compare_forms(idle, max_sd=0.05).verdict == "inconclusive"
 
 
+@pytest.mark.parametrize("level", [0.045, 0.955])
+def test_a_model_that_clears_the_floor_or_ceiling_by_luck_proves_nothing(level):
+    panels = np.random.default_rng(5).random((10, 4, 100, 5)) < level
+    verdicts = {compare_forms(panel.astype(float), max_sd=0.05).verdict for panel in panels}
+    assert verdicts == {"inconclusive"}
+
+
 def test_forms_that_nothing_ties_together_are_not_compared():
     scores = by_model(np.random.default_rng(5), forms=4)
     scores[:, :50, :2] = scores[:, 50:, 2:] = np.nan

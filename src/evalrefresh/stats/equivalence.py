@@ -17,6 +17,8 @@ Doubt = Literal["few-templates", "floor", "ceiling", "noise"]
 _SPENT = 0.8
 """The share of alpha that the upper bound uses. Shares are not normal; the rest pays for that."""
 _FIRST_ROUND = 0.9
+_CLEAR = 3
+"""By how many standard errors some model must clear the floor and the ceiling."""
 _POWER = 0.8
 _GROWTH = 1.1 ** np.arange(1, 50)
 """The multiples of today's evidence that advice considers, up to about 100."""
@@ -74,15 +76,18 @@ def compare_forms(scores: Scores | Cells, *, max_sd: float, alpha: float = 0.05)
     idle = _idle(cells)
     if (rows := idle[cells.model]).all():
         return _judged(cells, max_sd, alpha, blind=True)
-    found = _judged(cells.where(~rows), max_sd, alpha, blind=False)
+    # Of several models at the floor, one will often clear it by luck.
+    blind = bool(_idle(cells, errors=_CLEAR)[cells.model].all())
+    found = _judged(cells.where(~rows), max_sd, alpha, blind=blind)
     return replace(found, idle_models=int(idle.sum()))
 
 
-def _idle(cells: Cells) -> Mask:
+def _idle(cells: Cells, *, errors: float = 0) -> Mask:
     """By model. A few results that are all wrong do not show that it is at the floor."""
     mean = means(cells.model, cells.score, cells.shape[0])
     count = sums(cells.model, None, cells.shape[0])
-    return (np.minimum(mean, 1 - mean) < FLOOR) & (count >= 1 / FLOOR)
+    limit = FLOOR + errors * np.sqrt(FLOOR * (1 - FLOOR) / np.maximum(count, 1))
+    return (np.minimum(mean, 1 - mean) < limit) & (count >= 1 / FLOOR)
 
 
 def _judged(cells: Cells, max_sd: float, alpha: float, *, blind: bool) -> Equivalence:
