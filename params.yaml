@@ -81,8 +81,13 @@ mlflow:
   experiment: evalrefresh
 
 git:
-  # A git remote to push each commit and tag to. Empty means that nothing is pushed.
+  # A git remote to pull from before each write, and to push each commit and tag to. Empty means
+  # that nothing is pulled or pushed. A team needs one, or its clones' ledgers can fork.
   remote:
+
+team:
+  # Whether even a candidate that passes the gate waits for another member's `evalrefresh approve`.
+  second_approval: false
 
 # The models whose answers judge difficulty. Keep them the same from quarter to quarter.
 panel: [smollm2-135m, smollm2-360m, smollm2-135m-base]

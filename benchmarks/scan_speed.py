@@ -4,7 +4,7 @@ python benchmarks/scan_speed.py DATA [--peers PYTHON]... [--megabytes 100]
 
 DATA holds gsm8k/train.jsonl (openai/grade-school-math). Each PYTHON has any of overlapy, lm-eval
 and decontaminate. Start-up is the time of the same command on a corpus of one line. Speeds
-are by CPU time, and the figures for two workers and ten times the corpus by the clock.
+are by CPU time, and those for 100,000 items, two workers and ten times the corpus by the clock.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -93,13 +94,12 @@ def command_figures(items, many, one, ten):
     start, whole = scan(items, tiny, "paraphrase", runs=2), scan(items, one, "paraphrase")
     figure = f"{size / 10 / (whole.cpu - start.cpu):.0f} MB/s"
     row(f"`paraphrase`, start-up of {start.wall:.1f} s aside", figure, "at least 30")
-    start, whole = scan(many, tiny, "exact"), scan(many, ten, "exact")
-    figure = f"{size / (whole.cpu - start.cpu):.0f} MB/s in {whole.megabytes:,.0f} MB"
-    what = f"`exact`, 100,000 items, start-up of {start.wall:.1f} s aside"
-    row(what, figure, "at least 100, in under 1,500")
+    start, whole = scan(many, tiny, "exact"), scan(many, one, "exact")
+    figure = f"{whole.megabytes:,.0f} MB, and a start-up of {start.wall:.1f} s"
+    row("Peak memory at `exact`, for 100,000 items", figure, "under 1,500")
 
 
-def scaling_figures(items, one, ten):
+def scaling_figures(items, many, one, ten):
     """These scans can take less time than start-up varies by, so they are timed from within."""
     from evalrefresh.importing.layout import Layout
     from evalrefresh.importing.sought import read_targets
@@ -107,22 +107,37 @@ def scaling_figures(items, one, ten):
     from evalrefresh.scan.running import run_scan
     from evalrefresh.scan.sources import list_sources
 
-    targets = tuple(read_targets(str(items), Layout())[0])
-    first = write_lines(one.with_name("first.jsonl"), [{"text": targets[0].question}])
+    few, lots = (tuple(read_targets(str(file), Layout())[0]) for file in (items, many))
+    copies = [ten.with_name(f"ten-{n}.jsonl") for n in range(4)]
+    for copy in copies:
+        copy.hardlink_to(ten)
 
-    def seconds(level, corpus, workers):
+    def seconds(level, corpora, workers, targets=few):
         """From the match in a first file of one line, which shows that a worker is ready."""
-        times, sources = [], list_sources([str(first), str(corpus)])
+        first = write_lines(one.with_name("first.jsonl"), [{"text": targets[0].question}])
+        times, sources = [], list_sources([str(first), *map(str, corpora)])
         job = Job(targets, level)
         run_scan(job, sources, lambda _: times.append(time.perf_counter()), workers=workers)
         return time.perf_counter() - times[0]
 
+    speed = ten.stat().st_size / 1e6 / seconds("exact", [ten], 1, lots)
+    row("`exact`, 100,000 items", f"{speed:.0f} MB/s", "at least 100")
     for level in ("exact", "near"):
-        cases = [(one, 1), (ten, 1), (ten, 2)]
-        runs = [[seconds(level, *case) for case in cases] for _ in range(3)]
-        tenth, alone, both = map(min, zip(*runs, strict=True))
+        cases = [([one], 1), ([ten], 1), (copies, 1), (copies, 2)]
+        runs = [[seconds(level, *case) for case in cases] for _ in range(2)]
+        tenth, whole, alone, both = map(min, zip(*runs, strict=True))
         row(f"`{level}`, two workers", f"{alone / both:.2f} times one", "at least 1.7")
-        row(f"`{level}`, ten times the corpus", f"{alone / tenth:.1f} times as long", "at most 11")
+        row(f"`{level}`, ten times the corpus", f"{whole / tenth:.1f} times as long", "at most 11")
+    gain = 2 * side_by_side(ten, 1) / side_by_side(ten, 2)
+    row("`json.loads`, two processes", f"{gain:.2f} times one")
+
+
+def side_by_side(corpus, processes):
+    """What the machine itself gives a second process, which shares nothing with the first."""
+    with ProcessPoolExecutor(processes) as pool:
+        started = time.perf_counter()
+        list(pool.map(parse_seconds, [corpus] * processes))
+        return time.perf_counter() - started
 
 
 def tenfold(one):
@@ -178,7 +193,7 @@ def main():
         print("|---|---|---|")
         ten = tenfold(one)
         command_figures(items, many, one, ten)
-        scaling_figures(items, one, ten)
+        scaling_figures(items, many, one, ten)
         peers_figures(args.peers, items, one)
 
 

@@ -8,10 +8,12 @@ import subprocess
 from pathlib import Path
 from urllib.parse import quote
 
+import pytest
 import yaml
 from typer.testing import CliRunner
 
 from evalrefresh.cli import app
+from evalrefresh.steps import open_refresh
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.templates import load_templates
 
@@ -85,8 +87,8 @@ def invoke(*args):
 class Scratch:
     """A workspace, driven through the command line in this process."""
 
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, home=None):
+        self.root, self.home = root, home
 
     @classmethod
     def create(cls, root):
@@ -100,7 +102,7 @@ class Scratch:
         copy = Scratch(folder / self.root.name)
         config = copy.root / ".dvc" / "config"
         config.write_text(config.read_text().replace(str(self.root.parent), str(folder)))
-        copy.git("commit", "-m", "Move the remote", ".dvc/config")
+        copy.git("commit", "--only", "-m", "Move the remote", ".dvc/config")
         return copy
 
     def mlflow(self):
@@ -134,10 +136,23 @@ class Scratch:
         self.set(models=known | models)
 
     def run(self, *args, status=0):
-        with contextlib.chdir(self.root):
+        with contextlib.chdir(self.root), pytest.MonkeyPatch.context() as patch:
+            if self.home:
+                patch.setenv("EVALREFRESH_HOME", str(self.home))
             result = invoke(*args)
         assert result.exit_code == status, result.stdout + result.stderr
         return result
+
+    def refresh_without_prefect(self, quarter):
+        """Which also means without its retries."""
+        with open_refresh(self.root, quarter) as steps:
+            if steps.plan():
+                steps.generate()
+                assert steps.check()
+                steps.run_panel()
+                assert steps.gate()
+                steps.publish()
+            steps.score()
 
     def json(self, *args, status=0):
         return json.loads(self.run(*args, "--json", status=status).stdout)

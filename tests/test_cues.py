@@ -130,7 +130,8 @@ def test_a_file_that_gives_options_no_order_is_not_accused_of_one(tmp_path):
     file = tmp_path / "items.csv"
     file.write_text("ask,good,bad\n" + "".join(f"Q{n}?,cat,dog\n" for n in range(20)))
     result = cues_of(file, "--question", "ask", "--answer", "good", "--wrong", "bad")
-    assert "position" not in result["cues"] and "not measured" in result["warnings"][0]
+    assert result["cues"]["position"]["accuracy"] is None
+    assert "not measured" in result["warnings"][0]
 
 
 def test_a_file_without_options_is_refused(tmp_path):

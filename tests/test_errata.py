@@ -183,7 +183,7 @@ def test_a_candidate_neither_redraws_what_left_nor_is_approved_with_what_was_wit
     kept = next(item for item in small.release("2027Q1").items if item.template not in due)
     small.json("erratum", kept.id, "--withdraw", "--reason", "unclear")
     approve = ["approve", "2027Q2", "--reason", "urgent"]
-    assert "was withdrawn after" in small.run(*approve, status=2).stderr
+    assert "marked withdrawn after" in small.run(*approve, status=2).stderr
     small.run("refresh", "--quarter", "2027Q2", status=1)
     small.run(*approve)
     new = {item.problem.question for item in small.release("2027Q2").items if item.born == "2027Q2"}

@@ -1,18 +1,13 @@
 """Bad input changes nothing, and a fault loses nothing."""
 
-import errno
 import shutil
+import socket
 import subprocess
 import sys
 
-import pytest
-
 from evalrefresh import TransientError
-from evalrefresh.models import simulated
 from evalrefresh.steps.workspace import Workspace, locked
 from evalrefresh.vault.dvc import Dvc
-from evalrefresh.vault.git import Git
-from evalrefresh.vault.ledger import Ledger
 
 from .support import Scratch, code_template, invoke, small_suite
 
@@ -112,36 +107,31 @@ def test_a_transient_fault_is_retried(small, monkeypatch):
     assert small.json("refresh", "--quarter", "2027Q1")["status"] == "published"
 
 
-@pytest.mark.parametrize(
-    ("owner", "name", "after"),
-    [
-        (simulated, "_reply", 200),
-        (Ledger, "append", 0),
-        (Git, "commit", 0),
-        (Git, "tag", 0),
-        (Ledger, "append", 2),
-    ],
-    ids=["mid-panel", "commit-point", "git-commit", "git-tag", "mid-scores"],
-)
-def test_after_a_full_disk_the_next_run_finishes(small, monkeypatch, owner, name, after):
-    monkeypatch.setattr(simulated, "BATCH", 1)
-    asked, is_right = [], simulated.SimulatedModel._is_right
-    monkeypatch.setattr(
-        simulated.SimulatedModel, "_is_right", lambda s, i: asked.append(i) or is_right(s, i)
-    )
-    failing(monkeypatch, owner, name, OSError(errno.ENOSPC, "full"), after=after)
-    assert "No space left" in small.run("refresh", "--quarter", "2027Q1", status=3).stderr
-    assert len(small.json("refresh", "--quarter", "2027Q1")["scores"]) == 4
-    assert [event["type"] for event in small.events()] == [
-        "init",
-        "release",
-        *["score"] * 4,
-        "analysis",
-    ]
-    assert len(asked) == 4 * 24 * 6 + (owner is simulated)
-    assert small.git("tag").split() == ["2027Q1"]
-    assert small.git("ls-files", "--others", "--exclude-standard") == "evalsets/small/all.yaml\n"
-    assert small.json("audit", "verify")["ok"]
+def test_an_outage_of_dvc_or_mlflow_loses_nothing_and_gc_keeps_every_release(released, tmp_path):
+    [remote] = (tmp_path / "home" / "remotes").iterdir()
+    away = remote.rename(tmp_path / "away")
+    remote.write_text("in the way")
+    released.add_models(late={"backend": "simulated"})
+    assert "DVC could not push" in released.run("score", "late", status=3).stderr
+    remote.unlink()
+    away.rename(remote)
+
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        released.set(mlflow={"uri": f"http://127.0.0.1:{closed.getsockname()[1]}"})
+        assert "MLflow could not be updated" in released.run("score", "late", status=3).stderr
+    released.set(mlflow={})
+    released.json("refresh", "--quarter", "2027Q2")
+    run = released.mlflow_runs()["late"].info.run_id
+    assert [point.step for point in released.mlflow().get_metric_history(run, "score")] == [1, 2]
+
+    collect = [sys.executable, "-m", "dvc", "gc", "--workspace", "--cloud", "--force"]
+    subprocess.run(collect, cwd=released.root, check=True, capture_output=True)
+    shutil.rmtree(released.root / ".dvc" / "cache")
+    for file in (released.root / "evalsets").rglob("*.age"):
+        file.unlink()
+    assert released.json("audit", "verify")["ok"]
+    assert len(released.release("2027Q1").items) == 120
 
 
 def test_a_second_writer_is_turned_away(small):

@@ -13,6 +13,7 @@ from evalrefresh.cli import (
     findings,
     grading,
     importing,
+    members,
     releases,
     scanning,
     scores,
@@ -33,7 +34,9 @@ for function in (
     workspace.init,
     releases.refresh,
     releases.approve,
+    releases.retire,
     releases.export,
+    releases.publish,
     workspace.status,
     authoring.check,
     authoring.preview,
@@ -51,6 +54,7 @@ app.command("open")(suites.open_suite)
 for module in (scores, findings, grading, analyses, cues, scanning):
     app.add_typer(module.app)
 app.add_typer(audit.app, name="audit")
+app.add_typer(members.app, name="member")
 
 
 def main() -> None:

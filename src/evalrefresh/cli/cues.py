@@ -62,7 +62,7 @@ def _show(result: Result) -> str:
     flagged = [name for name, cue in found.items() if cue["flagged"]]
     verdict = f"Flagged: {', '.join(flagged)}." if flagged else "No cue is shown to beat chance."
     lines = [table(rows), f"{counted(result['items'], 'multiple-choice item')}. {verdict}"]
-    if absent := [name for name, cue in found.items() if not cue["items"]]:
+    if absent := [name for name, cue in found.items() if cue["items"] == 0]:
         lines.append(f"In no item: {', '.join(absent)}.")
     if result["other_kinds"]:
         lines.append(f"Left out {counted(result['other_kinds'], 'item')} of other kinds.")

@@ -35,6 +35,11 @@ def detail(event: Result) -> str:
         case "analysis":
             flagged = [name for name, found in data["models"].items() if found["signals"]]
             return f"flagged: {some(flagged) or 'no model'}"
+        case "member":
+            done = {"add": "added", "remove": "removed", "recovery": "renewed"}[data["action"]]
+            return f"{done} {data.get('name', 'the recovery key')}; epoch {data['epoch']}"
+        case "retirement":
+            return f"{counted(len(data['ids']), 'item')}: {' '.join(data['reason'].split())}"
         case "approval":
             return " ".join(data["reason"].split())
         case "redraw":

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from evalrefresh.cli.output import AsJson, Result, conclude
+from evalrefresh.cli.output import AsJson, Result, conclude, some
 from evalrefresh.cli.scores import withheld
 from evalrefresh.cli.summary import show_release
 
@@ -23,19 +23,74 @@ def refresh(
     Running a quarter again finishes what is missing and changes nothing else.
     """
 
-    def work() -> Result:
-        from evalrefresh.cli.flow import run_flow
-        from evalrefresh.steps import run
-        from evalrefresh.steps.workspace import find_root
+    conclude(lambda: _refresh(quarter, dry_run, redraw), as_json, show_release, _held, withheld)
 
-        root = find_root()
-        with run.open_refresh(root, quarter, redraw=redraw) as opened:
-            if dry_run:
-                return run.dry_run(opened)
-            run.preflight(opened)
+
+def _held(result: Result) -> bool:
+    return bool(result["status"] == "held")
+
+
+def _refresh(quarter: str | None, dry_run: bool = False, redraw: bool = False) -> Result:
+    from evalrefresh.cli.flow import run_flow
+    from evalrefresh.core.errors import Overtaken
+    from evalrefresh.core.progress import say
+    from evalrefresh.steps import run
+    from evalrefresh.steps.workspace import find_root
+
+    root = find_root()
+    with run.open_refresh(root, quarter, redraw=redraw) as opened:
+        if dry_run:
+            return run.dry_run(opened)
+        run.preflight(opened)
+    try:
         return run_flow(root, quarter, redraw=redraw)
+    except Overtaken:
+        say("Another clone added to the ledger first. Planning again from what it wrote.")
+        return run_flow(root, quarter, redraw=False)
 
-    conclude(work, as_json, show_release, lambda result: result["status"] == "held", withheld)
+
+def retire(
+    reason: Annotated[str, Option(help="Why. It goes into the ledger, which is not encrypted.")],
+    ids: Annotated[list[str] | None, Argument(metavar="[ITEM]...", help="Live items' ids.")] = None,
+    template: Annotated[list[str] | None, Option(help="A template, to go for good.")] = None,
+    form: Annotated[list[str] | None, Option(help="A whole form.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Declare live items leaked, and replace them at once in an off-cycle release."""
+
+    def work() -> Result:
+        from evalrefresh.steps import retiring
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            name = retiring.declare(workspace, ids or [], template or [], form or [], reason)
+        return _refresh(name)
+
+    conclude(work, as_json, show_release, _held, withheld)
+
+
+def publish(
+    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
+    reason: Annotated[str, Option(help="Why. It goes into the ledger, which is not encrypted.")],
+    license: Annotated[str, Option(help="For the card, such as cc-by-4.0.")] = "other",
+    as_json: AsJson = False,
+) -> None:
+    """Write the retired items, with a dataset card, for making public. It uploads nothing."""
+
+    def work() -> Result:
+        from evalrefresh.steps import retiring
+        from evalrefresh.steps.workspace import locked
+
+        with locked() as workspace:
+            return retiring.publish_retired(workspace, out, reason, license)
+
+    def show(result: Result) -> str:
+        lines = [f"Wrote {result['items']} retired items and their card to {result['out']}."]
+        if live := result["live_templates"]:
+            lines.append(f"They show what {len(live)} live templates look like: {some(live)}.")
+        return "\n".join(lines)
+
+    conclude(work, as_json, show)
 
 
 def approve(

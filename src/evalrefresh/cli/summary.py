@@ -49,7 +49,8 @@ def release_lines(result: Result) -> list[str]:
         lines.append(f"Approved by {approval['actor']}: {approval['reason']}")
     if status == "held" and evidence:
         lines += ["", *evidence["advice"]]
-        lines.append(f'To publish it as it is: evalrefresh approve {name} --reason "..."')
+        who = ", another member runs" if result["second_approval"] else ""
+        lines.append(f'To publish it as it is{who}: evalrefresh approve {name} --reason "..."')
     elif status == "held":
         lines.append("Mend the templates, then run the refresh again.")
     else:

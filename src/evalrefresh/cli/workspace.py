@@ -26,11 +26,15 @@ def init(
 
     def show(result: Result) -> str:
         if not result["created"]:
-            return f"{result['workspace']} is a workspace already. Its keys go in {result['keys']}."
+            return (
+                f"{result['workspace']} is a workspace already. Your keys go in {result['keys']}.\n"
+                "If you have none, run `evalrefresh member join`."
+            )
         return (
             f"{result['workspace']} is now a workspace. Next, run `evalrefresh refresh` in it.\n"
-            f"Back up its keys, in {result['keys']}.\n"
-            "Without them no release can ever be opened again."
+            f"Your keys are in {result['keys']}.\n"
+            f"Move the recovery key, {result['recovery']}, somewhere offline.\n"
+            "If it and every member's keys are lost, nobody can ever open a release again."
         )
 
     conclude(work, as_json, show)

@@ -29,6 +29,12 @@ class IntegrityError(Error):
     exit_status = 1
 
 
+class Overtaken(IntegrityError):
+    """Another clone added to the shared ledger first. The next run starts from what it wrote."""
+
+    exit_status = 3
+
+
 class TransientError(Error):
     """A remote or a download failed. Nothing is lost, and trying again may work."""
 

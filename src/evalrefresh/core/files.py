@@ -27,3 +27,9 @@ def write_durably(path: Path, data: bytes, *, mode: int = 0o644, overwrite: bool
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def remove_unfinished(folder: Path) -> None:
+    """What a process that was killed while writing left there. No other may be writing."""
+    for file in folder.glob(".????????.tmp"):
+        file.unlink()

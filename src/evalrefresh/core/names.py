@@ -19,6 +19,21 @@ def parse_quarter(text: str) -> str:
     raise InputError(f'"{text}" is not a quarter. Write it like 2027Q1, with Q1 to Q4.')
 
 
+def parse_release(text: str) -> str:
+    """A quarter, or an off-cycle release within one, such as `2027Q1.1`."""
+    found = re.fullmatch(r"(.*?)(\.[1-9])?", text.strip(), re.DOTALL)
+    assert found
+    return parse_quarter(found[1]) + (found[2] or "")
+
+
+def off_cycle_after(release: str) -> str:
+    """There are nine at most, so that releases sort by name."""
+    quarter, _, number = release.partition(".")
+    if number == "9":
+        raise InputError(f"{quarter} has had nine off-cycle releases. Refresh the next quarter.")
+    return f"{quarter}.{int(number or 0) + 1}"
+
+
 def quarter_of(day: date) -> str:
     return f"{day.year}Q{(day.month + 2) // 3}"
 

@@ -104,6 +104,10 @@ class GitParams(Section):
     remote: Annotated[str, Field(pattern=r"^[^-]")] | None = None
 
 
+class TeamParams(Section):
+    second_approval: bool = False
+
+
 class Params(Section):
     format: int = 1
     suites: list[str] = []
@@ -118,6 +122,7 @@ class Params(Section):
     drafting: DraftingParams = DraftingParams()
     mlflow: MlflowParams = MlflowParams()
     git: GitParams = GitParams()
+    team: TeamParams = TeamParams()
     panel: Annotated[list[str], Field(min_length=1)]
     models: dict[str, ModelParams]
 

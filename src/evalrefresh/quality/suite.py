@@ -31,7 +31,7 @@ def _expectations(candidate: Release, expected: Expected) -> dict[str, list[Any]
         "schema": [
             gxe.ExpectColumnValuesToBeInSet(column="kind", value_set=list(expected.kinds)),
             gxe.ExpectColumnValuesToNotBeNull(column="born"),
-            gxe.ExpectColumnValuesToMatchRegex(column="born", regex=r"^\d{4}Q[1-4]$"),
+            gxe.ExpectColumnValuesToMatchRegex(column="born", regex=r"^\d{4}Q[1-4](\.\d+)?$"),
             gxe.ExpectColumnValuesToMatchRegex(column="id", regex=r"^[0-9a-f]{16}$"),
             gxe.ExpectColumnValuesToBeBetween(column="shortest_text", min_value=1),
         ],

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.files import write_durably
-from evalrefresh.core.names import parse_quarter
+from evalrefresh.core.names import parse_release
 from evalrefresh.core.types import Json
 from evalrefresh.exporting import check_destination
 from evalrefresh.steps.workspace import Workspace, ledger_problems, workspace_id
@@ -70,7 +70,7 @@ class Filter:
             (not self.types or event.type in map(str.lower, self.types))
             and (not self.actor or event.actor.casefold() == self.actor.strip().casefold())
             and (self.since or day) <= day <= (self.until or day)
-            and (not self.release or parse_quarter(self.release) in (event.release, *releases))
+            and (not self.release or parse_release(self.release) in (event.release, *releases))
             and (not self.item or any(_mentions(event, self.item.strip().lower())))
         )
 
@@ -122,6 +122,8 @@ def _mentions(event: Event, item: str) -> Iterator[tuple[str, Json]]:
         if event.type == "erratum":
             done = "corrected" if data["action"] == "correct" else "withdrawn"
             yield done, {"reason": data["reason"]}
+        elif event.type == "retirement":
+            yield "leaked", {"reason": data["reason"]}
         else:
             through = data.get("model") or data["format"]
             yield "exposed", {"to": data.get("to"), "through": through}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from evalrefresh.core.errors import InputError
-from evalrefresh.core.names import parse_quarter
+from evalrefresh.core.names import parse_release
 from evalrefresh.core.types import Json
 from evalrefresh.stats import mean_score, paired_difference, split_change
 from evalrefresh.steps.corrections import Corrections
@@ -20,7 +20,7 @@ def compare(workspace: Workspace, first: str, second: str, release: str | None) 
     if first in models or second in models or release:
         return _models(workspace, first, second, release)
     try:
-        earlier, later = sorted(map(parse_quarter, (first, second)))
+        earlier, later = sorted(map(parse_release, (first, second)))
     except InputError:
         raise InputError(
             f"Name two releases, or two of the scored models: {', '.join(sorted(models))}."

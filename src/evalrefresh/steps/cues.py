@@ -27,12 +27,12 @@ def cues_in_file(source: str, layout: Layout) -> Json:
             f"{source} has no multiple-choice item that can be read.{first} If it has options, "
             "name their columns with --choices or --wrong."
         )
-    warnings = list(reading.warnings)
+    warnings, figures = list(reading.warnings), {name: asdict(cue) for name, cue in cues.items()}
     if "wrong" in reading.columns:  # The reader put every key first; the file did not.
-        del cues["position"]
+        figures["position"] = dict.fromkeys(figures["position"]) | {"flagged": False}
         warnings.append("The right option has a column of its own, so position is not measured.")
     return {
-        "cues": {name: asdict(cue) for name, cue in cues.items()},
+        "cues": figures,
         "items": len(records),
         "other_kinds": len(reading.records) - len(records),
         "problems": reading.problems,

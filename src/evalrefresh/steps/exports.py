@@ -18,7 +18,9 @@ from evalrefresh.vault.ledger import Event
 def canary(workspace: Workspace, export: Event) -> str:
     """Derived, and not stored: a ledger that got into a corpus must not look like the export."""
     secret = workspace.open_release(workspace.ledger.events[export.data["of"] - 1]).secret
-    token = hmac.new(secret, f"canary {export.hash}".encode(), "sha256").hexdigest()
+    token = hmac.new(
+        secret, f"canary {export.data.get('first_as', export.hash)}".encode(), "sha256"
+    ).hexdigest()
     return f"evalrefresh-canary-{token[:32]}"
 
 

@@ -9,7 +9,7 @@ from evalrefresh.core.names import quarters_between
 from evalrefresh.core.types import History, Item, Json, Release, Tenure
 from evalrefresh.grading import Sandbox
 from evalrefresh.steps.authoring import verify_keys
-from evalrefresh.steps.planning import Plan
+from evalrefresh.steps.planning import GIVING_WAY, Plan
 from evalrefresh.templates import FormFiller, Template, coverage, marks
 
 
@@ -68,6 +68,7 @@ class _Builder:
         self.added: dict[str, Json] = {}
         self.drawn: list[tuple[str, list[Item]]] = []
         """With their template's version. Those that were drawn again are spent all the same."""
+        self.dropped: Counter[str] = Counter()
         self.replaced = set(self.history.replaced)
 
     def build(self, draw: int, redrawn: Sequence[Mapping[str, str]]) -> Candidate:
@@ -75,7 +76,7 @@ class _Builder:
         if not self.live:
             raise InputError("There is no live template. Add a suite, or check `suites`.")
         # Originals are public, so no variant may be the same as any of them.
-        self.filler.keep(map(self.filler.original, plan.templates.values()))
+        self.filler.used.update(*(marks(one.original()) for one in plan.templates.values()))
         for name, items in self.old_items.items():
             if name not in plan.due:
                 self.filler.keep(items)
@@ -112,7 +113,8 @@ class _Builder:
         kept = len(_ids(list(release.items))) - new
         changes = {"retired": retired, "added": added, "kept": kept}
         changes["coverage"] = self.coverage(release.history)
-        return Candidate(release, changes, Counter(template.skill for template in self.live))
+        skills = Counter(template.skill for template in self.live) - self.dropped
+        return Candidate(release, changes, skills)
 
     def renew(self, template: Template, tenure: Tenure | None) -> None:
         """New variants if there are any; else a reserve; else the template is static."""
@@ -124,7 +126,12 @@ class _Builder:
         if over_age and self.swap(template, "over-age"):
             return
         # New variants of a leaked item are only rewordings of what a model may have learnt.
-        if reason == "leaked" and self.swap(template, reason):
+        if reason in GIVING_WAY and self.swap(template, reason):
+            return
+        if reason == "template-leaked":
+            self.retire(template.id, reason)
+            self.replaced.add(template.id)
+            self.dropped[template.skill] += 1
             return
         if not known_spent and (items := self.variants(template)):
             self.retire(template.id, reason)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evalrefresh.core.errors import InputError
-from evalrefresh.core.names import parse_quarter
+from evalrefresh.core.names import parse_release
 from evalrefresh.core.params import MODEL_NAME
 from evalrefresh.core.progress import say
 from evalrefresh.core.types import Attempt, Item, Json, Reply
@@ -53,7 +53,7 @@ def _finder(workspace: Workspace, rows: Sequence[Result], name: str | None) -> _
     """Without `name`, the newest release that has the most of the rows' items."""
     held = workspace.held()
     if name:
-        waits = held and name.lower() != "latest" and parse_quarter(name) == held.release
+        waits = held and name.lower() != "latest" and parse_release(name) == held.release
         return _Finder(workspace, held if held and waits else workspace.published(name))
     events = [*([held] if held else []), *reversed(workspace.ledger.of_type("release"))]
     if len(events) > 1 and any(row.template and row.form and not row.item for row in rows):

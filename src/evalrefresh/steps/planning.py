@@ -8,7 +8,13 @@ from datetime import date
 from fractions import Fraction
 
 from evalrefresh.core.errors import InputError
-from evalrefresh.core.names import form_names, parse_quarter, quarter_of, quarters_between
+from evalrefresh.core.names import (
+    form_names,
+    off_cycle_after,
+    parse_release,
+    quarter_of,
+    quarters_between,
+)
 from evalrefresh.core.params import RotationParams
 from evalrefresh.core.types import Item, Release, digest
 from evalrefresh.steps.corrections import Corrections
@@ -18,6 +24,8 @@ from evalrefresh.steps.workspace import Workspace
 from evalrefresh.templates import Template, marks
 
 MAX_YEARS_AHEAD = 10
+GIVING_WAY = ("leaked", "template-leaked")
+"""The reasons for which a reserve takes a template's place."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,9 +45,18 @@ class Plan:
 def resolve_quarter(workspace: Workspace, text: str | None) -> str:
     """The quarter to refresh, today's by default. Time runs one way."""
     today = quarter_of(date.today())
-    quarter = today if text is None else parse_quarter(text)
-    if live := workspace.ledger.last("release"):
+    quarter = today if text is None else parse_release(text)
+    live = workspace.ledger.last("release")
+    if "." in quarter and not (
+        live and quarter in (live.release, off_cycle_after(str(live.release)))
+    ):
+        raise InputError(
+            f"{quarter} cannot come next. `evalrefresh retire` makes off-cycle releases."
+        )
+    if live:
         last = str(live.release)
+        if last.startswith(quarter):  # The quarter is published, perhaps more than once.
+            return last
         if quarter < last:
             raise InputError(
                 f"{quarter} is earlier than the last quarter, {last}. "
@@ -64,14 +81,20 @@ def make_plan(workspace: Workspace, quarter: str, held: Release | None) -> Plan:
     if held and held.due:
         exposed = {name for name, reason in held.due.items() if reason == "oldest"} or exposed
     faults = faulty(workspace, previous.items if previous else ())
-    plan = plan_after(previous, quarter, sources, forms, params.rotation, exposed, faults)
+    # Off the cycle, nothing retires for its age alone.
+    rotation = params.rotation.model_copy(update={"share": 0} if "." in quarter else {})
+    plan = plan_after(previous, quarter, sources, forms, rotation, exposed, faults)
     used = previous.history.identities if previous else frozenset()
     return replace(plan, avoided=frozenset(_given_up(workspace, seen, held)) - used)
 
 
 def faulty(workspace: Workspace, items: Sequence[Item]) -> dict[str, str]:
-    """The templates with one of `items` that is `withdrawn` or `leaked`."""
-    faults = {"withdrawn": Corrections(workspace).withdrawn, "leaked": _leaked_ids(workspace)}
+    """The templates with one of `items` that has to go, each with the gravest reason."""
+    faults = {why: set[str]() for why in ("withdrawn", "form-leaked", *GIVING_WAY)}
+    faults["withdrawn"], faults["leaked"] = Corrections(workspace).withdrawn, _leaked_ids(workspace)
+    for event in workspace.ledger.of_type("retirement"):
+        for why, ids in event.data["retired"].items():
+            faults[why].update(ids)
     return {item.template: why for why, ids in faults.items() for item in items if item.id in ids}
 
 
@@ -102,7 +125,9 @@ def plan_after(
     templates, due = templates_in(sources), {}
     if previous:
         due = dict(faults) | _forced(previous, templates, forms)
-        due |= {name: why for name, why in faults.items() if why == "leaked" and name in templates}
+        due |= {
+            name: why for name, why in faults.items() if why in GIVING_WAY and name in templates
+        }
         due |= dict.fromkeys(oldest(previous, rotation.share, due, exposed), "oldest")
     return Plan(quarter, forms, rotation, previous, sources, templates, due)
 

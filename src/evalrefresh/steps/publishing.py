@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from evalrefresh.core import params
 from evalrefresh.core.errors import InputError
-from evalrefresh.core.names import parse_quarter, quarter_after, quarters_between
+from evalrefresh.core.names import parse_release, quarter_after, quarters_between
 from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json, Release, digest
 from evalrefresh.steps.attempts import Examinee
@@ -16,9 +16,7 @@ from evalrefresh.steps.planning import faulty
 from evalrefresh.steps.suites import read_suites, templates_in
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.vault.codec import encode_release
-from evalrefresh.vault.sealed import RELEASES
-
-SECRETS = "secrets"
+from evalrefresh.vault.sealed import RELEASES, SECRETS
 
 
 def describe(
@@ -43,7 +41,9 @@ def describe(
         "unmended": _unmended(workspace, release),
         "checks": checks,
         "equivalence": evidence,
-        "params": workspace.params.model_dump(include={"suites", "forms", "rotation", "gate"}),
+        "params": workspace.params.model_dump(
+            include={"suites", "forms", "rotation", "gate", "team"}
+        ),
         "version": version("evalrefresh"),
     }
 
@@ -52,7 +52,8 @@ def _unmended(workspace: Workspace, candidate: Release) -> list[str]:
     """The templates that are as they were when an item of theirs needed an erratum."""
     names = set()
     for event in workspace.ledger.of_type("erratum"):
-        then = workspace.open_release(workspace.published(event.release)).templates
+        published = workspace.ledger.last("release", release=event.release)
+        then = workspace.open_release(published).templates if published else {}
         for name in then.keys() & candidate.templates.keys() & set(event.data["templates"]):
             if then[name].version == candidate.templates[name].version:
                 names.add(name)
@@ -87,7 +88,7 @@ def hold(
 
 def approve(workspace: Workspace, name: str, reason: str) -> None:
     """Publish the held candidate as it was sealed, whatever the gate said."""
-    name = parse_quarter(name)
+    name = parse_release(name)
     if not reason.strip():
         raise InputError("--reason is empty. Say why the candidate may be published.")
     if workspace.ledger.last("release", release=name):
@@ -98,6 +99,9 @@ def approve(workspace: Workspace, name: str, reason: str) -> None:
             f'{name} failed the check "{failed[0]}", which no approval overrides. Mend the '
             "templates and run the refresh again."
         )
+    asked = held.data["params"].get("team", {}).get("second_approval")
+    if (asked or workspace.params.team.second_approval) and held.key == workspace.keys.verify_key:
+        raise InputError(f"You made the candidate {name}, so another member has to approve it.")
     release = workspace.open_release(held)
     current = templates_in(read_suites(workspace))
     for template, tenure in release.templates.items():
@@ -110,8 +114,8 @@ def approve(workspace: Workspace, name: str, reason: str) -> None:
     for template, fault in faulty(workspace, kept).items():
         if template not in (release.due or {}):
             raise InputError(
-                f'An item of "{template}" was {fault} after {name} was held, and the candidate '
-                f"keeps it. First run: evalrefresh refresh --quarter {name}"
+                f'An item of "{template}" was marked {fault} after {name} was held, and the '
+                f"candidate keeps it. First run: evalrefresh refresh --quarter {name}"
             )
     approval = {"release": name, "hold": held.seq, "reason": reason.strip()}
     event = workspace.ledger.last("approval")

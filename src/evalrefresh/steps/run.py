@@ -20,6 +20,7 @@ from evalrefresh.steps.summary import summarise
 from evalrefresh.steps.workspace import PathLike, Workspace, locked
 from evalrefresh.templates import FormFiller
 from evalrefresh.tracking.results import counts
+from evalrefresh.vault.sealed import SECRETS
 
 REPLACEMENTS = 3
 """How often items found in a corpus are drawn again. Each time costs a pass through it."""
@@ -69,7 +70,7 @@ class Refresh:
         return draw, workspace.open_release(held) if held else None
 
     def _known_secret(self, draw: int, held: Release | None) -> bytes:
-        stash, label = self._workspace.stash(publishing.SECRETS), [self._quarter, draw]
+        stash, label = self._workspace.stash(SECRETS), [self._quarter, draw]
         stashed = (bytes.fromhex(entry["secret"]) for entry in stash if entry["for"] == label)
         return held.secret if held else next(stashed, b"")
 
@@ -83,7 +84,7 @@ class Refresh:
         # Only now, so that a broken template leaves no trace. Nothing has seen the items yet.
         if not known:
             secret = self._candidate.release.secret.hex()
-            workspace.stash(publishing.SECRETS).add({"for": [quarter, draw], "secret": secret})
+            workspace.stash(SECRETS).add({"for": [quarter, draw], "secret": secret})
         if not held and (hold := workspace.held()) and hold.release == quarter:
             workspace.record("redraw", {"release": quarter, "draw": draw, "hold": hold.seq})
         moved = counts(self._candidate.changes)
@@ -165,8 +166,9 @@ class Refresh:
 
     @discreet
     def gate(self) -> bool:
-        """Judge whether the candidate is equally hard. False holds it."""
-        if not (passed := bool(self._judged()["verdict"] == "equivalent")):
+        """Judge whether the candidate is equally hard. False holds it, if only for approval."""
+        self._judged()
+        if not (passed := self._may_publish()):
             release = self._candidate.release
             publishing.hold(self._workspace, release, self._description(), self._panel)
         return passed
@@ -174,9 +176,13 @@ class Refresh:
     @discreet
     def publish(self) -> None:
         """Encrypt the release, push it with DVC, sign it into the ledger, commit and tag."""
-        if not self._evidence or self._evidence["verdict"] != "equivalent" or not self._passed():
+        if not self._may_publish():
             raise InputError("The flow may publish only what has passed the checks and the gate.")
         publishing.publish(self._workspace, self._candidate.release, self._description())
+
+    def _may_publish(self) -> bool:
+        equivalent = bool(self._evidence and self._evidence["verdict"] == "equivalent")
+        return equivalent and self._passed() and not self._workspace.params.team.second_approval
 
     def _passed(self) -> bool:
         return bool(self._checks) and not blocking(self._checks)

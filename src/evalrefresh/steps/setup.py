@@ -39,11 +39,14 @@ def init(folder: Path, *, simulated: bool) -> Json:
     if created:
         _create(root, ledger, simulated=simulated)
     workspace = Workspace(root)
-    if len(workspace.ledger.events) == 1:  # New, or interrupted before its first commit.
+    keys, recovery = key_folder(workspace.id), _recovery_file(workspace.id)
+    # New, or interrupted before its first commit.
+    if len(workspace.ledger.events) == 1 and keys.exists():
         with locked(root) as workspace:
             workspace.settle()
     _link_command(root)
-    return {"workspace": str(root), "created": created, "keys": str(key_folder(workspace.id))}
+    where = {"keys": str(keys), "recovery": str(recovery) if recovery.exists() else None}
+    return {"workspace": str(root), "created": created, **where}
 
 
 def _create(root: Path, ledger: Ledger, *, simulated: bool) -> None:
@@ -68,8 +71,15 @@ def _create(root: Path, ledger: Ledger, *, simulated: bool) -> None:
     Dvc(root).init(home() / "remotes" / name)
     if files:
         git.commit(files, "Add the workspace's files")
-    keys = Keys.create(key_folder(name))
-    ledger.append("init", {"workspace": name, "recipient": keys.recipient}, actor=actor, keys=keys)
+    keys, recovery = Keys.create(key_folder(name)), Keys.create_recovery(_recovery_file(name))
+    data: Json = {"workspace": name, "recipient": keys.recipient}
+    data["recovery"] = {"key": recovery.verify_key, "recipient": recovery.recipient}
+    roster = ledger.roster.after("init", keys.verify_key, actor, data)
+    ledger.append("init", data | keys.keyring(roster, new_epoch=True), actor=actor, keys=keys)
+
+
+def _recovery_file(workspace_id: str) -> Path:
+    return home() / "recovery" / f"{workspace_id}.key"
 
 
 def _files_to_write(root: Path) -> dict[str, str]:

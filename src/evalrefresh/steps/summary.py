@@ -47,6 +47,7 @@ def summarise(workspace: Workspace, event: Event, status: str) -> Json:
         "failed_checks": [check for check in failed if check.get("blocking", True)],
         "warnings": [check for check in failed if not check.get("blocking", True)],
         "equivalence": data["equivalence"],
+        "second_approval": data["params"].get("team", {}).get("second_approval", False),
         "approval": data.get("approval"),
         "scores": scores_on(workspace, str(event.release)),
     }

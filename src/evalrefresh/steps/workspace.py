@@ -9,11 +9,13 @@ from pathlib import Path
 import filelock
 
 from evalrefresh.core.errors import Error, InputError, IntegrityError, TransientError
-from evalrefresh.core.names import parse_quarter
+from evalrefresh.core.files import remove_unfinished
+from evalrefresh.core.names import parse_release
 from evalrefresh.core.params import Params, read_params
 from evalrefresh.core.progress import say
 from evalrefresh.core.types import Item, Json, Release
 from evalrefresh.grading import Sandbox
+from evalrefresh.steps import sharing
 from evalrefresh.tracking import results
 from evalrefresh.vault import dvc, sealed
 from evalrefresh.vault.checkpoint import compare_checkpoint, own_checkpoint, write_checkpoint
@@ -78,11 +80,22 @@ class Workspace:
 
     @cached_property
     def keys(self) -> Keys:
-        folder = key_folder(self.id)
-        keys, first = Keys.load(folder), self.ledger.events[0]
-        if (keys.verify_key, keys.recipient) != (first.key, first.data["recipient"]):
-            raise InputError(f"The keys in {folder} are not this workspace's. Restore its own.")
+        folder, roster = key_folder(self.id), self.ledger.roster
+        keys = Keys.load(folder)
+        member = roster.members.get(keys.verify_key)
+        if not member or member.recipient != keys.recipient:
+            raise InputError(
+                f"The keys in {folder} are no member's. Restore your own, or give a member the "
+                "card from `evalrefresh member join`, and pull once they have added you."
+            )
+        keys.enrol(roster)
         return keys
+
+    @property
+    def actor(self) -> str:
+        roster, name = self.ledger.roster, self.git.user()
+        member = roster.members[self.keys.verify_key]
+        return name if member.key == roster.founder and not roster.named(name) else member.name
 
     def sandbox(self) -> Sandbox:
         return Sandbox(self.params.sandbox.isolation, seconds=self.params.sandbox.seconds)
@@ -98,7 +111,7 @@ class Workspace:
     def holding(self, name: str) -> Event:
         """The hold of the candidate `name`, which must be the one that is waiting."""
         held = self.held()
-        if not held or held.release != (name := parse_quarter(name)):
+        if not held or held.release != (name := parse_release(name)):
             waiting = f"{held.release} is." if held else "No candidate is."
             raise InputError(f"{name} is not held. {waiting}")
         return held
@@ -119,7 +132,7 @@ class Workspace:
 
     def published(self, name: str | None = None) -> Event:
         """The event that published the release `name`, or the live release."""
-        name = None if name is None or name.lower() == "latest" else parse_quarter(name)
+        name = None if name is None or name.lower() == "latest" else parse_release(name)
         if event := self.ledger.last("release", release=name):
             return event
         if (hold := self.held()) and name in (None, hold.release):
@@ -157,7 +170,7 @@ class Workspace:
 
     def record(self, type: str, data: Json) -> Event:
         """Sign an event into the ledger. Call `settle` after the last of a group."""
-        return self.ledger.append(type, data, actor=self.git.user(), keys=self.keys)
+        return self.ledger.append(type, data, actor=self.actor, keys=self.keys)
 
     def record_sealed(self, type: str, data: Json, contents: Mapping[str, Json]) -> Event:
         """The same, with `contents` sealed as the event's files, by role."""
@@ -184,14 +197,27 @@ class Workspace:
             if event.release not in tags:
                 commit = self.git.commit_that_added(event.path)
                 self.git.tag(str(event.release), commit, f"{_subject(event)}\n\nEvent {event.hash}")
-        write_checkpoint(own_checkpoint(self.id), self.ledger)
-        if self.params.git.remote:
+        if remote := self.params.git.remote:
             try:
-                self.git.push(self.params.git.remote)
+                sharing.push(self.git, remote)
                 self.unpushed = None
             except TransientError as error:  # All is safe here, so the work in hand can go on.
                 self.unpushed = error
-                say(f"The push to {self.params.git.remote} failed, and waits for the next run.")
+                say(f"The push to {remote} failed, and waits for the next run.")
+        # Last, since events that another clone overtakes are given up.
+        write_checkpoint(own_checkpoint(self.id), self.ledger)
+
+    def replay(self) -> None:
+        """Sign again, after another clone's, what this one recorded and may not lose."""
+        stash = self.stash(sharing.OVERTAKEN)
+        done = {event.data.get("first_as") for event in self.ledger.events}
+        waiting = sorted(stash, key=lambda entry: entry["seq"])
+        for entry in waiting:
+            if entry["data"]["first_as"] not in done:
+                self.record_sealed(entry["type"], entry["data"], entry["contents"])
+        if waiting:
+            self.settle()
+            stash.clear()
 
 
 def _subject(event: Event) -> str:
@@ -201,8 +227,11 @@ def _subject(event: Event) -> str:
 
 
 @contextmanager
-def locked(start: PathLike = ".") -> Iterator[Workspace]:
-    """The workspace that holds `start`, for one writer at a time, with its settings and keys."""
+def locked(start: PathLike = ".", *, as_member: bool = True) -> Iterator[Workspace]:
+    """The workspace that holds `start`, for one writer at a time, with its settings and keys.
+
+    It is first brought up to the git remote that params.yaml names, if that can be reached.
+    """
     root = find_root(start)
     try:
         lock = filelock.FileLock(root / sealed.LOCAL / "lock").acquire(timeout=0)
@@ -211,6 +240,12 @@ def locked(start: PathLike = ".") -> Iterator[Workspace]:
             "Another evalrefresh command is writing to this workspace. Wait for it."
         ) from None
     with lock:
+        for folder in (FOLDER, sealed.RELEASES, sealed.SEALED, results.RESULTS):
+            remove_unfinished(root / folder)
+        if remote := read_params(root).git.remote:
+            sharing.pull(root, remote)
         workspace = Workspace(root)
-        _ = workspace.params, workspace.keys  # Their faults must show before anything is written.
+        _ = workspace.params  # Its faults, and the keys', must show before anything is written.
+        if as_member:
+            workspace.replay()
         yield workspace

@@ -72,14 +72,21 @@ class _View:
         self._numbers = {name: number for number, name in enumerate(releases, 1)}
         self._runs: dict[tuple[str, str], tuple[str, int]] = {}
         ours, page = f"tags.`evalrefresh.workspace` = '{self._workspace}'", None
+        overtaken = []  # Runs that show events which gave way to another clone's.
         while True:
             runs = client.search_runs([experiment], ours, page_token=page)
             for run in runs:
                 tags = run.data.tags
                 key = (tags["evalrefresh.kind"], tags["evalrefresh.name"])
-                self._runs[key] = (run.info.run_id, int(tags.get(_SHOWN, 0)))
+                seq, _, noted = tags.get(_SHOWN, "0").partition(" ")
+                if noted and int(seq) <= len(events) and events[int(seq) - 1].hash != noted:
+                    overtaken.append(run.info.run_id)
+                else:
+                    self._runs[key] = (run.info.run_id, int(seq))
             if not (page := runs.token):
                 break
+        for run in overtaken:
+            client.delete_run(run)
 
     def catch_up(self) -> None:
         for event in self._events:
@@ -90,7 +97,7 @@ class _View:
                 if event.seq > shown:
                     log(run, event)
                     self._client.set_terminated(run, end_time=_milliseconds(event))
-                    self._client.set_tag(run, _SHOWN, event.seq)
+                    self._client.set_tag(run, _SHOWN, f"{event.seq} {event.hash}")
                     self._runs[kind, name] = (run, event.seq)
 
     def _views(self, event: Event) -> list[tuple[str, str, Callable[[str, Event], None]]]:

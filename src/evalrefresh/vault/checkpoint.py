@@ -1,12 +1,13 @@
 """Checkpoints. A chain cannot show that its end was cut off; a note of its end, kept apart, can."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.files import write_durably
 from evalrefresh.vault.keys import home
-from evalrefresh.vault.ledger import Ledger
+from evalrefresh.vault.ledger import Event, Ledger
 
 FORMAT = 1
 
@@ -15,9 +16,18 @@ def own_checkpoint(workspace_id: str) -> Path:
     return home() / "checkpoints" / f"{workspace_id}.json"
 
 
+def _text(last: Event) -> bytes:
+    return json.dumps({"format": FORMAT, "seq": last.seq, "hash": last.hash}).encode() + b"\n"
+
+
+def take_back(path: Path, given_up: Sequence[Event], last: Event) -> None:
+    """If the checkpoint saw one of the events `given_up`, put it back to `last`."""
+    if path.exists() and path.read_bytes() in map(_text, given_up):
+        write_durably(path, _text(last))
+
+
 def write_checkpoint(path: Path, ledger: Ledger) -> None:
-    last = ledger.events[-1]
-    text = json.dumps({"format": FORMAT, "seq": last.seq, "hash": last.hash}).encode() + b"\n"
+    text = _text(ledger.events[-1])
     if not path.exists() or path.read_bytes() != text:
         write_durably(path, text)
 
@@ -39,7 +49,6 @@ def compare_checkpoint(path: Path, ledger: Ledger) -> list[str]:
     if found.hash != expected:
         return [
             f"{found.path} is not the event that the checkpoint {path} saw: the ledger was "
-            "rewritten, or two clones wrote at once. If you chose to give up this clone's events "
-            "for another's, delete the checkpoint."
+            "rewritten, or two clones wrote without a shared `git.remote`."
         ]
     return []

@@ -4,11 +4,12 @@ import getpass
 import os
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from evalrefresh.core.errors import InputError, TransientError
+from evalrefresh.core.errors import Error, InputError, IntegrityError, TransientError
 from evalrefresh.core.files import write_durably
+from evalrefresh.core.types import digest
 
 # Set when git itself calls us, as from a hook. They would point us at another repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
@@ -80,6 +81,63 @@ class Git:
 
     def push(self, remote: str) -> None:
         self._run("push", "--quiet", "--atomic", "--follow-tags", remote, "HEAD")
+        self._run("update-ref", self._shared(remote), "HEAD")
+
+    def _shared(self, remote: str) -> str:
+        """The name of the last commit that the remote is known to have had on our branch."""
+        return f"refs/evalrefresh/{digest([remote, self._run('symbolic-ref', 'HEAD')])[:12]}"
+
+    def fetch(self, remote: str) -> str | None:
+        """The remote's commit on our branch, if it has one that we lack."""
+        branch = self._run("symbolic-ref", "HEAD")
+        if not self._run("ls-remote", remote, branch):
+            return None
+        self._run("fetch", "--quiet", "--no-tags", remote, branch)
+        theirs = self._run("rev-parse", "FETCH_HEAD")
+        if self._holds(theirs, self._shared(remote)) == 1:
+            raise IntegrityError(
+                f"{remote} has lost commits that it once had: its history was rewritten or rolled "
+                f"back. Push them again from a clone that has them, or if that was meant, run: git "
+                f"update-ref -d {self._shared(remote)}"
+            )
+        return theirs if self._holds("HEAD", theirs) else None
+
+    def _holds(self, commit: str, earlier: str) -> int:
+        """0 if `commit` descends from `earlier`, 1 if not, and more if there is no `earlier`."""
+        return self._call("merge-base", "--is-ancestor", earlier, commit).returncode
+
+    def fork_point(self, theirs: str) -> str:
+        return self._run("merge-base", "HEAD", theirs)
+
+    def files_at(self, commit: str, *paths: str) -> list[str]:
+        listed = self._run("ls-tree", "-r", "-z", "--name-only", commit, "--", *paths)
+        return list(filter(None, listed.split("\0")))
+
+    def put_back(self, commit: str, paths: Sequence[str], message: str) -> None:
+        """Commit `paths` as they were at `commit`."""
+        if known := [p for p in paths if self.files_at(commit, p) or self.files_at("HEAD", p)]:
+            self._run("restore", f"--source={commit}", "--staged", "--worktree", "--", *known)
+            if self._run("diff", "--cached", "--name-only", "--", *known):
+                self._run(*self._identity(), "commit", "--quiet", "-m", message, "--only", *known)
+
+    def drop_tags(self, names: Iterable[str]) -> None:
+        if present := sorted(self.tags().intersection(names)):
+            self._run("tag", "--delete", *present)
+
+    def merge(self, remote: str, theirs: str) -> None:
+        """Take in the remote's commits and its releases' tags, or change nothing."""
+        listed = self._run("ls-remote", "--refs", "--tags", remote, "[0-9][0-9][0-9][0-9]Q[1-4]*")
+        if tags := [f"+{ref}:{ref}" for ref in listed.split()[1::2]]:
+            self._run("fetch", "--quiet", "--no-tags", remote, *tags)
+        done = self._call(*self._identity(), "merge", "--quiet", "--ff", "--no-edit", theirs)
+        if done.returncode:
+            self._call("merge", "--abort")
+            cause = " ".join((done.stderr or done.stdout).split())[:300]
+            raise Error(
+                f"{remote} has commits that git cannot merge here: {cause} Commit or stash your "
+                "own changes, or settle them with `git pull`, then run the command again."
+            )
+        self._run("update-ref", self._shared(remote), theirs)
 
     def exclude(self, path: Path) -> None:
         """Keep `git add` from ever picking up `path`, if it lies in the work tree."""

@@ -1,7 +1,10 @@
-"""A workspace's keys, which live outside it."""
+"""One member's keys to a workspace, which live outside it."""
 
+import base64
 import hmac
 import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +15,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from evalrefresh.core.errors import InputError, IntegrityError
 from evalrefresh.core.files import write_durably
+from evalrefresh.core.types import Json, digest
+from evalrefresh.vault.roster import Roster
 
 AGE_FILE = "age.key"
 SIGNING_FILE = "signing.key"
@@ -26,6 +31,18 @@ def key_folder(workspace_id: str) -> Path:
     return home() / "keys" / workspace_id
 
 
+def read_card(card: str) -> Json:
+    """The public halves that `Keys.card` gives."""
+    found = re.fullmatch(r"(age1[0-9a-z]+)\.([0-9a-f]{64})\.([0-9a-f]{4})", "".join(card.split()))
+    if not found or found[3] != _check_digits(found[1], found[2]):
+        raise InputError("That is not a whole card. Copy it from `evalrefresh member join` again.")
+    return {"recipient": found[1], "key": found[2]}
+
+
+def _check_digits(recipient: str, key: str) -> str:
+    return digest([recipient, key])[:4]
+
+
 class Keys:
     """An age identity, which decrypts, and an Ed25519 key, which signs."""
 
@@ -33,6 +50,14 @@ class Keys:
         self._identity, self._signer = identity, signer
         self.recipient = str(identity.to_public())
         self.verify_key = signer.public_key().public_bytes_raw().hex()
+        self._readers, self._epochs = [self.recipient], list[pyrage.x25519.Identity]()
+
+    @property
+    def card(self) -> str:
+        """What a member needs in order to admit these keys. None of it is secret."""
+        return (
+            f"{self.recipient}.{self.verify_key}.{_check_digits(self.recipient, self.verify_key)}"
+        )
 
     @classmethod
     def create(cls, folder: Path) -> Self:
@@ -60,22 +85,62 @@ class Keys:
             fault = "is missing" if isinstance(error, FileNotFoundError) else "cannot be read"
             raise InputError(
                 f"The key file {path} {fault}. Restore it from your backup, or set "
-                "EVALREFRESH_HOME to the folder that holds this workspace's keys."
+                "EVALREFRESH_HOME to the folder that holds your keys. If you are new here, run "
+                "`evalrefresh member join`."
             ) from None
         return cls(identity, signer)
+
+    @classmethod
+    def create_recovery(cls, path: Path) -> Self:
+        """One age identity, from which its signing key follows, so that one line restores both."""
+        note = "# An evalrefresh recovery key. It opens every release: keep it offline.\n"
+        line = f"{note}{pyrage.x25519.Identity.generate()}\n"
+        write_durably(path, line.encode(), mode=0o600, overwrite=False)
+        return cls.load_recovery(path)
+
+    @classmethod
+    def load_recovery(cls, path: Path) -> Self:
+        try:
+            [line] = re.findall(rb"AGE-SECRET-KEY-1[0-9A-Z]+", path.read_bytes().upper())
+            identity = pyrage.x25519.Identity.from_str(line.decode())
+        except (OSError, ValueError, pyrage.IdentityError):
+            raise InputError(f"{path} cannot be read as a recovery key. Check the path.") from None
+        seed = hmac.digest(line, b"evalrefresh recovery signer", "sha256")
+        return cls(identity, Ed25519PrivateKey.from_private_bytes(seed))
+
+    def enrol(self, roster: Roster) -> None:
+        """From now on seal to all of `roster`, and open what was sealed in any of its epochs."""
+        self._readers = roster.readers
+        if roster.keyring:
+            lines = self.decrypt(base64.b64decode(roster.keyring), "The keyring").decode().split()
+            self._epochs = list(map(pyrage.x25519.Identity.from_str, lines))
+
+    def keyring(self, roster: Roster, *, new_epoch: bool) -> Json:
+        """The fields by which an event hands every epoch's key to `roster`."""
+        epochs = [*self._epochs, *([pyrage.x25519.Identity.generate()] if new_epoch else [])]
+        sealed = _encrypt("".join(f"{epoch}\n" for epoch in epochs).encode(), roster.holders)
+        return {
+            "epoch": len(epochs),
+            "epoch_recipient": str(epochs[-1].to_public()),
+            "keyring": base64.b64encode(sealed).decode(),
+        }
 
     def sign(self, message: bytes) -> str:
         return self._signer.sign(message).hex()
 
     def encrypt(self, plain: bytes) -> bytes:
-        return bytes(pyrage.encrypt(plain, [self._identity.to_public()]))
+        return _encrypt(plain, self._readers)
 
     def decrypt(self, sealed: bytes, name: str) -> bytes:
         try:
-            return bytes(pyrage.decrypt(sealed, [self._identity]))
+            return bytes(pyrage.decrypt(sealed, [self._identity, *self._epochs]))
         except (pyrage.DecryptError, OSError):
             raise IntegrityError(f"{name} is damaged, or was sealed with another key.") from None
 
     def tag(self, message: bytes) -> str:
         """Proof that a key holder wrote `message`. Anyone can encrypt to the public recipient."""
         return hmac.new(str(self._identity).encode(), message, "sha256").hexdigest()
+
+
+def _encrypt(plain: bytes, recipients: Iterable[str]) -> bytes:
+    return bytes(pyrage.encrypt(plain, list(map(pyrage.x25519.Recipient.from_str, recipients))))

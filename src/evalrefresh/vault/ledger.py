@@ -15,6 +15,7 @@ from evalrefresh.core.errors import InputError, TransientError
 from evalrefresh.core.files import write_durably
 from evalrefresh.core.types import Json, canonical
 from evalrefresh.vault.keys import Keys
+from evalrefresh.vault.roster import Roster
 
 FOLDER = "evalsets/ledger"
 FORMAT = 1
@@ -79,6 +80,7 @@ class Ledger:
         self._root = root
         self.events: list[Event] = []
         self.problems: list[str] = []
+        self.roster = Roster()
         expected = 1
         for file in sorted((root / FOLDER).glob("[!.]*")):
             name = f"{FOLDER}/{file.name}"
@@ -99,11 +101,12 @@ class Ledger:
                 raise InvalidSignature
             message = _DOMAIN + canonical(body)
             Ed25519PublicKey.from_public_bytes(key).verify(bytes.fromhex(signature), message)
-            if self.events and body["key"] != self.events[0].key:
-                return "is signed by a key that is not this workspace's"
+            if objection := self.roster.objection(body["type"], body["key"], body["actor"]):
+                return objection
             if body["format"] != FORMAT:
                 raise InputError(f"{name} was written by a newer evalrefresh. Upgrade it.")
             event = _event(body)
+            roster = self.roster.after(event.type, event.key, event.actor, event.data)
         except InvalidSignature:
             return "was edited: its signature does not match"
         except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
@@ -114,6 +117,7 @@ class Ledger:
             return "is out of order: a ledger starts with its only init event"
         last = self.events[-1] if self.events else None
         self.events.append(event)
+        self.roster = roster
         if last and last.seq == event.seq - 1 and event.previous != last.hash:
             return "does not follow from the event before it"
         return None
@@ -143,4 +147,5 @@ class Ledger:
         except FileExistsError:
             raise TransientError(f"{event.path} was just written by another run.") from None
         self.events.append(event)
+        self.roster = self.roster.after(type, event.key, actor, event.data)
         return event

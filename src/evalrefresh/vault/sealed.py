@@ -16,6 +16,8 @@ from evalrefresh.vault.keys import Keys
 RELEASES = "evalsets/releases"
 SEALED = "evalsets/sealed"
 LOCAL = ".evalrefresh"
+SECRETS = "secrets"
+"""The stash of the secrets that candidates are drawn from, each `for` a quarter and a draw."""
 FORMAT = 1
 
 

@@ -1,0 +1,111 @@
+"""Commands about who holds keys."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from evalrefresh.cli.output import AsJson, Result, conclude, table
+
+if TYPE_CHECKING:
+    from evalrefresh.steps.workspace import Workspace
+
+app = typer.Typer(help="Share the workspace.", no_args_is_help=True, rich_markup_mode=None)
+Name = Annotated[str, Argument(help="What the ledger calls the member.")]
+
+
+def _show(result: Result) -> str:
+    rows = [[member["name"], member["key"][:16]] for member in result["members"]]
+    return f"{table([['member', 'signing key'], *rows])}\nKey epoch {result['epoch']}."
+
+
+def _change(
+    step: Callable[["Workspace"], Result], as_json: bool, advice: str, *, as_member: bool = True
+) -> None:
+    def work() -> Result:
+        from evalrefresh.steps.workspace import locked
+
+        with locked(as_member=as_member) as workspace:
+            return step(workspace)
+
+    conclude(work, as_json, lambda result: f"{_show(result)}\n{advice}")
+
+
+@app.command("list")
+def list_members(as_json: AsJson = False) -> None:
+    """List the members."""
+    from evalrefresh.steps import members
+    from evalrefresh.steps.workspace import Workspace, find_root
+
+    conclude(lambda: members.members(Workspace(find_root())), as_json, _show)
+
+
+@app.command()
+def join(as_json: AsJson = False) -> None:
+    """In a clone, make your own keys, and print the card by which a member can add you."""
+    from evalrefresh.steps import members
+    from evalrefresh.steps.workspace import Workspace, find_root
+
+    def show(result: Result) -> str:
+        if result["member"]:
+            return f"You are a member, with the keys in {result['keys']}."
+        return (
+            f"Your keys are in {result['keys']}. Ask a member to run this, which holds no secret:\n"
+            f"  evalrefresh member add YOUR-NAME {result['card']}"
+        )
+
+    conclude(lambda: members.join(Workspace(find_root())), as_json, show)
+
+
+@app.command()
+def add(
+    name: Name,
+    card: Annotated[str, Argument(help="From their `evalrefresh member join`.")],
+    as_json: AsJson = False,
+) -> None:
+    """Let someone, or a scheduled worker, read every release and sign events."""
+    from evalrefresh.steps import members
+
+    advice = "Once this is pushed and they have pulled, they can read every release."
+    _change(lambda workspace: members.add(workspace, name, card), as_json, advice)
+
+
+@app.command()
+def remove(name: Name, as_json: AsJson = False) -> None:
+    """Start a key epoch without a member, and mark the live items as exposed to them."""
+    from evalrefresh.steps import members
+
+    advice = (
+        "They can still open all that was sealed before. If they may have the recovery key, run "
+        "`evalrefresh member renew-recovery`."
+    )
+    _change(lambda workspace: members.remove(workspace, name), as_json, advice)
+
+
+@app.command()
+def recover(
+    name: Name,
+    key: Annotated[Path, Option(metavar="FILE", help="The recovery key.")],
+    as_json: AsJson = False,
+) -> None:
+    """Make yourself a member with the recovery key, when no member's keys are left."""
+    from evalrefresh.steps import members
+
+    advice = "Remove the members whose keys are lost, and put the recovery key away again."
+    _change(
+        lambda workspace: members.recover(workspace, name, key), as_json, advice, as_member=False
+    )
+
+
+@app.command()
+def renew_recovery(
+    out: Annotated[Path, Option(metavar="FILE", help="Where to write the new key.")],
+    as_json: AsJson = False,
+) -> None:
+    """Replace the recovery key. The old one opens nothing that is sealed from now on."""
+    from evalrefresh.steps import members
+
+    advice = f"Move {out} somewhere offline."
+    _change(lambda workspace: members.renew_recovery(workspace, out), as_json, advice)

@@ -1,0 +1,166 @@
+"""Several people, their keys, and their clones."""
+
+import base64
+import shutil
+import subprocess
+
+import pytest
+
+from evalrefresh import IntegrityError, TransientError
+from evalrefresh.models.simulated import SimulatedModel
+from evalrefresh.steps.exports import canaries
+from evalrefresh.steps.workspace import Workspace
+from evalrefresh.vault.keys import Keys
+from evalrefresh.vault.ledger import Ledger
+
+from .support import Scratch, read_rows
+
+
+@pytest.fixture
+def lead(released, tmp_path):
+    released.git("init", "--bare", "--initial-branch=main", tmp_path / "shared.git")
+    released.git("remote", "add", "origin", tmp_path / "shared.git")
+    released.set(git={"remote": "origin"})
+    released.git("add", "params.yaml", "evalsets/small", "evalsets/starter")
+    released.git("commit", "-m", "Share")
+    released.run("sync")
+    return released
+
+
+def newcomer(lead, name):
+    top = lead.root.parent
+    lead.git("clone", top / "shared.git", top / name)
+    return Scratch(top / name, home=top / f"{name}-home")
+
+
+@pytest.fixture
+def mate(lead):
+    mate = newcomer(lead, "mate")
+    lead.run("member", "add", "Mate", mate.json("member", "join")["card"])
+    return mate
+
+
+def keys_of(scratch):
+    [folder] = (scratch.home / "keys").iterdir()
+    return folder
+
+
+def test_a_teammate_reads_old_releases_and_nothing_after_leaving(lead, tmp_path):
+    mate, out = newcomer(lead, "mate"), tmp_path / "items.jsonl"
+    assert "member join" in mate.run("export", "2027Q1", "--out", out, status=2).stderr
+    card = mate.json("member", "join")["card"]
+    assert "no member's" in mate.run("export", "2027Q1", "--out", out, status=2).stderr
+    lead.run("member", "add", "Mate", card[:-9] + card[-8:], status=2)
+    lead.run("member", "add", "Mate", card)
+    lead.run("member", "add", "Again", card, status=2)
+    mate.run("export", "2027Q1", "--out", out)
+    assert len(read_rows(out)) == 120
+    assert mate.events("export")[-1]["actor"] == "Mate"
+
+    keys = Keys.load(keys_of(mate))
+    keys.enrol(Ledger(mate.root).roster)
+    mate.run("member", "remove", "mate", status=2)
+    assert lead.json("member", "remove", "mate")["epoch"] == 2
+    seen = {entry["to"]: entry["items"] for entry in lead.json("exposure")["recipients"]}
+    assert seen["Mate"] == 144
+    lead.json("refresh", "--quarter", "2027Q2")
+    assert keys.decrypt((lead.root / "evalsets/releases/2027Q1.age").read_bytes(), "old")
+    with pytest.raises(IntegrityError):
+        keys.decrypt((lead.root / "evalsets/releases/2027Q2.age").read_bytes(), "new")
+    mate.run("export", "2027Q2", "--out", out, status=2)
+    assert mate.json("audit", "verify")["ok"]
+    Ledger(mate.root).append("export", {}, actor="Mate", keys=keys)
+    assert "not this workspace's" in Ledger(mate.root).problems[0]
+
+
+def test_no_member_signs_under_anothers_name(lead, mate):
+    mate.run("sync")
+    founder = lead.json("member", "list")["members"][0]["name"]
+    Ledger(mate.root).append("export", {}, actor=founder, keys=Keys.load(keys_of(mate)))
+    assert "signed by Mate under another name" in Ledger(mate.root).problems[0]
+
+
+@pytest.mark.skipif(not shutil.which("age"), reason="the age tool is not installed")
+def test_the_age_tool_opens_what_was_sealed_before_a_member_joined(lead, mate, tmp_path):
+    def decrypt(key, sealed):
+        command = ["age", "--decrypt", "--identity", key]
+        return subprocess.run(command, input=sealed, capture_output=True, check=True).stdout
+
+    keyring = base64.b64decode(lead.events("member")[-1]["data"]["keyring"])
+    (tmp_path / "epochs.key").write_bytes(decrypt(keys_of(mate) / "age.key", keyring))
+    release = (lead.root / "evalsets/releases/2027Q1.age").read_bytes()
+    assert b'"release":"2027Q1"' in decrypt(tmp_path / "epochs.key", release)
+
+
+def test_the_recovery_key_admits_a_member_until_it_is_renewed(lead, tmp_path):
+    [recovery] = (tmp_path / "home" / "recovery").iterdir()
+    assert recovery.stat().st_mode & 0o777 == 0o600
+    shutil.rmtree(tmp_path / "home" / "keys")
+    heir = newcomer(lead, "heir")
+    heir.run("member", "recover", "Heir", "--key", recovery)
+    assert heir.json("export", "2027Q1", "--out", tmp_path / "items.jsonl")["items"] == 120
+    heir.run("member", "renew-recovery", "--out", tmp_path / "new.key")
+    thief = newcomer(lead, "thief")
+    assert "renewed" in thief.run("member", "recover", "T", "--key", recovery, status=2).stderr
+    assert thief.json("audit", "verify")["ok"]
+
+
+def test_a_release_can_need_a_second_member(lead, mate):
+    lead.set(team={"second_approval": True})
+    assert "another member runs" in lead.run("refresh", "--quarter", "2027Q2", status=1).stdout
+    lead.set(team={})
+    assert "another member" in lead.run("approve", "2027Q2", "--reason", "x", status=2).stderr
+    assert mate.json("approve", "2027Q2", "--reason", "looks right")["approval"]["actor"] == "Mate"
+
+
+def overtake_before_publishing(monkeypatch, overtake):
+    from evalrefresh.steps import publishing
+
+    publish, calls = publishing.publish, []
+
+    def late(*args):
+        if not calls:
+            calls.append(True)
+            overtake()
+        publish(*args)
+
+    monkeypatch.setattr(publishing, "publish", late)
+
+
+def test_of_two_clones_that_refresh_at_once_the_loser_is_told(lead, mate, monkeypatch):
+    overtake_before_publishing(monkeypatch, lambda: mate.run("refresh", "--quarter", "2027Q2"))
+    told = lead.run("refresh", "--quarter", "2027Q2", "--json")
+    assert "Another clone added to the ledger first" in told.stderr
+    assert '"status": "unchanged"' in told.stdout
+    assert [event["actor"] for event in lead.events("release")][1:] == ["Mate"]
+    assert Ledger(lead.root).events == Ledger(mate.root).events
+    assert lead.git("rev-parse", "2027Q2") == mate.git("rev-parse", "2027Q2")
+    assert len(lead.release("2027Q2").items) == 120
+    assert lead.json("audit", "verify")["ok"]
+
+
+def test_work_done_offline_is_signed_again_or_made_again_for_free(
+    lead, mate, tmp_path, monkeypatch
+):
+    lead.run("sync")
+    shared = (tmp_path / "shared.git").rename(tmp_path / "offline")
+    lead.run("export", "2027Q1", "--form", "A", "--out", tmp_path / "a.jsonl")
+    with pytest.raises(TransientError, match="git failed"):
+        lead.refresh_without_prefect("2027Q2")
+    offline = lead.release("2027Q2").items
+    shared.rename(tmp_path / "shared.git")
+    mate.run("export", "2027Q1", "--form", "A", "--out", tmp_path / "b.jsonl")
+
+    monkeypatch.setattr(SimulatedModel, "answer", None)
+    assert "2027Q2 came second" in lead.run("refresh", "--quarter", "2027Q2").stderr
+    assert lead.release("2027Q2").items == offline
+    assert [event["actor"] == "Mate" for event in lead.events("export")] == [True, False]
+    assert read_rows(tmp_path / "a.jsonl")[0]["canary"] in canaries(Workspace(lead.root))
+    run = lead.mlflow_runs()["simulated-good"].info.run_id
+    assert [point.step for point in lead.mlflow().get_metric_history(run, "score")] == [1, 2]
+    mate.run("sync")
+    assert Ledger(lead.root).events == Ledger(mate.root).events
+    assert mate.json("audit", "verify")["ok"]
+
+    lead.git("push", "--force", "origin", "2027Q1^{}:refs/heads/main")
+    assert "rolled back" in mate.run("sync", status=1).stderr
