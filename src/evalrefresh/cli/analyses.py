@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
+from evalrefresh.cli.score_lines import NOT_MEASURED, estimate, p_value
 
 app = typer.Typer()
 
@@ -22,7 +23,6 @@ References = Annotated[
     ),
 ]
 
-_UNMEASURED = "not measured"
 _SHOWN = 20
 _DOUBTS = {
     "few-templates": "Too few templates have results in two or more of the same forms.",
@@ -100,18 +100,6 @@ def degradation(
     conclude(work, as_json, _show_degradation)
 
 
-def _figure(found: Result | None, key: str = "value", sign: str = "") -> str:
-    """In points, with its interval."""
-    if not found or found[key] is None:
-        return _UNMEASURED
-    value, low, high = (f"{100 * found[name]:{sign}z.1f}" for name in (key, "low", "high"))
-    return f"{value} ({low} to {high})"
-
-
-def _p(value: float | None) -> str:
-    return "" if value is None else f"{value:.3f}" if value >= 0.001 else "<0.001"
-
-
 def _first(heading: list[str], rows: list[list[str]]) -> str:
     more = f"\nand {len(rows) - _SHOWN} more: see --json." if len(rows) > _SHOWN else ""
     return table([heading, *rows[:_SHOWN]]) + more
@@ -139,7 +127,7 @@ def _show_equivalence(result: Result) -> str:
                 "The SD is too near the margin for any likely number of templates to tell."
             )
     uneven = [
-        [one["template"], f"{100 * one['spread']:.0f}", one["hardest_form"], _p(one["p"])]
+        [one["template"], f"{100 * one['spread']:.0f}", one["hardest_form"], p_value(one["p"])]
         for one in result["uneven"]
     ]
     if uneven:
@@ -154,8 +142,8 @@ def _show_equivalence(result: Result) -> str:
             one["template"] or f"({counted(one['templates'], 'template')})",
             one["slot"] + (f", or {one['confounded_with']}" if one["confounded_with"] else ""),
             one["value"],
-            _figure(one, "effect", "+"),
-            _p(one["p"]),
+            estimate(one, "effect", "+"),
+            p_value(one["p"]),
         ]
         for one in result["slot_effects"]
     ]
@@ -173,9 +161,9 @@ def _gaps(title: str, gaps: dict[str, Result]) -> str:
     rows = [
         [
             name,
-            _figure(gap["raw"], sign="+"),
-            _figure(gap, "gap", "+"),
-            _p(gap["p"]),
+            estimate(gap["raw"], sign="+"),
+            estimate(gap, "gap", "+"),
+            p_value(gap["p"]),
             "FLAGGED" if gap["flagged"] else "",
         ]
         for name, gap in gaps.items()
@@ -208,9 +196,9 @@ def _show_leakage(result: Result) -> str:
                     f"{100 * s['value']:.1f}" if (s := one["scores"].get(at)) else ""
                     for at in steps
                 ),
-                _figure(one["slope"], sign="+"),
-                _p(one["p"]),
-                _figure(one["solved_in_every_form"]),
+                estimate(one["slope"], sign="+"),
+                p_value(one["p"]),
+                estimate(one["solved_in_every_form"]),
             ]
             for name, one in models.items()
         ]
@@ -228,7 +216,7 @@ def _show_link(result: Result) -> str:
         f"on the scale of {scores[0]['release']} (95% interval)",
     ]
     rows = [
-        [s["release"], s["model"], f"{100 * s['raw']:.1f}", _figure(s, "linked")] for s in scores
+        [s["release"], s["model"], f"{100 * s['raw']:.1f}", estimate(s, "linked")] for s in scores
     ]
     lines = [table([heading, *rows]), ""]
     for step in result["steps"]:
@@ -250,8 +238,8 @@ def _show_degradation(result: Result) -> str:
     rows = [
         [
             name,
-            *(_figure(one[subset]) for subset in ("all", "clean", "contaminated")),
-            _UNMEASURED if one["degradation"] is None else f"{one['degradation']:+z.1%}",
+            *(estimate(one[subset]) for subset in ("all", "clean", "contaminated")),
+            NOT_MEASURED if one["degradation"] is None else f"{one['degradation']:+z.1%}",
         ]
         for name, one in models.items()
     ]

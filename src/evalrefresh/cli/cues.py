@@ -7,6 +7,7 @@ from typer import Argument
 
 from evalrefresh.cli import layout as flags
 from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
+from evalrefresh.cli.score_lines import p_value
 from evalrefresh.importing.layout import Layout
 
 app = typer.Typer()
@@ -78,6 +79,6 @@ def _row(name: str, cue: Result) -> list[str]:
         f"{cue['accuracy']:.1%}",
         f"{cue['low']:.1%} to {cue['high']:.1%}",
         f"{cue['chance']:.1%}",
-        "<0.001" if cue["p"] < 0.001 else f"{cue['p']:.3f}",
+        p_value(cue["p"]),
         f"flagged{blamed}" if cue["flagged"] else "",
     ]

@@ -8,17 +8,10 @@ import typer
 from typer import Argument, Option
 
 from evalrefresh.cli.output import AsJson, Result, conclude, table
-from evalrefresh.cli.score_lines import NOT_MEASURED, interval, named, points
+from evalrefresh.cli.score_lines import NOT_MEASURED, estimate, named, p_value, points
 from evalrefresh.cli.scores import Live
 
 app = typer.Typer()
-
-
-def _estimate(found: Result | None, sign: str = "+", key: str = "value") -> str:
-    if not found:
-        return NOT_MEASURED
-    nothing = found["low"] == found["high"] == 0
-    return "0" if nothing else interval(found[key], found["low"], found["high"], sign)
 
 
 @app.command()
@@ -52,14 +45,14 @@ def compare(
 
 def _two_models(result: Result) -> list[str]:
     rows = [
-        [named(score | {"model": name}), _estimate(score, ""), "".join(score.get("forms", ()))]
+        [named(score | {"model": name}), estimate(score), "".join(score.get("forms", ()))]
         for name, score in result["scores"].items()
     ]
     lines = [result["release"], table([["model", "score % (95% interval)", "forms"], *rows])]
     if difference := result["difference"]:
         real = "beyond" if difference["low"] > 0 or difference["high"] < 0 else "within"
         lines.append(
-            f"{' - '.join(result['scores'])}: {_estimate(difference)} points over "
+            f"{' - '.join(result['scores'])}: {estimate(difference, sign='+')} points over "
             f"{difference['templates']} templates, which is {real} noise."
         )
     return lines
@@ -72,7 +65,7 @@ def _two_releases(result: Result) -> list[str]:
             named(split | {"model": name}),
             *(points(split[key]) for key in ("before", "after")),
             points(split["change"], "+"),
-            *(_estimate(split[part]) for part in parts),
+            *(estimate(split[part], sign="+") for part in parts),
         ]
         for name, split in result["models"].items()
     ]
@@ -110,7 +103,7 @@ def _verdict(found: Result) -> str:
 def _tested(test: Result | None, key: str, sign: str = "+") -> str:
     if not test or test[key] is None:
         return NOT_MEASURED
-    return f"{_estimate(test, sign, key)}, p {test['p']:.2g}{', flagged' * test['flagged']}"
+    return f"{estimate(test, key, sign)}, p {p_value(test['p'])}{', flagged' * test['flagged']}"
 
 
 def _signs(found: Result) -> Iterator[tuple[str, str]]:
@@ -123,9 +116,7 @@ def _signs(found: Result) -> Iterator[tuple[str, str]]:
         )
     for level, split in (found["overlap"] or {}).items():
         if split["contaminated_items"]:
-            scores = (
-                f"{key} {_estimate(split[key], '')}" for key in ("all", "clean", "contaminated")
-            )
+            scores = (f"{key} {estimate(split[key])}" for key in ("all", "clean", "contaminated"))
             yield f"{level} in its corpora", ", ".join(scores)
             yield "  degradation, % of all", points(split["degradation"], "+")
             yield "  net of references", _tested(split["effect"], "gap")
@@ -133,7 +124,7 @@ def _signs(found: Result) -> Iterator[tuple[str, str]]:
     if gradient := found["gradient"]:
         steps = (f"{name} {points(score['value'])}" for name, score in gradient["scores"].items())
         yield "by distance", ", ".join(steps)
-        yield "  slope", _estimate(gradient["slope"])
-        yield "  solved in every form", _estimate(gradient["solved_in_every_form"], "")
+        yield "  slope", estimate(gradient["slope"], sign="+")
+        yield "  solved in every form", estimate(gradient["solved_in_every_form"])
     for name, test in (found["format"] or {}).items():
         yield f"format: {name.replace('_', ' ')}", _tested(test, "effect")

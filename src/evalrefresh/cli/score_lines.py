@@ -8,13 +8,25 @@ NOT_MEASURED = "not measured"
 
 
 def points(share: float | None, sign: str = "") -> str:
-    return NOT_MEASURED if share is None else f"{100 * share:{sign}.1f}"
+    return NOT_MEASURED if share is None else f"{100 * share:{sign}z.1f}"
 
 
 def interval(value: float | None, low: float | None, high: float | None, sign: str = "") -> str:
     if value is None:
         return NOT_MEASURED
     return f"{points(value, sign)} ({points(low, sign)} to {points(high, sign)})"
+
+
+def estimate(found: Result | None, key: str = "value", sign: str = "") -> str:
+    """The figure `key` of a result that has a `low` and a `high`."""
+    if not found:
+        return NOT_MEASURED
+    nothing = found["low"] == found["high"] == 0
+    return "0" if nothing else interval(found[key], found["low"], found["high"], sign)
+
+
+def p_value(p: float | None) -> str:
+    return "" if p is None else f"{p:.3f}" if p >= 0.001 else "<0.001"
 
 
 def named(score: Result) -> str:
@@ -50,8 +62,8 @@ def _notes(score: Result) -> Iterator[str]:
     elif any(count for outcome, count in outcomes.items() if outcome != "answered"):
         said = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items() if count)
         yield f"{said}{causes}." + (" Failed calls are left out." if outcomes["failed"] else "")
-    for k, estimate in score["pass_at"].items():
-        yield f"pass@{k} {interval(estimate['value'], estimate['low'], estimate['high'])}"
+    for k, passes in score["pass_at"].items():
+        yield f"pass@{k} {estimate(passes)}"
     if len(score["served_by"]) > 1:
         yield f"its replies came from several versions: {some(score['served_by'])}."
     if score["stale"]:
