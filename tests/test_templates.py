@@ -1,6 +1,7 @@
 """Reading and rendering templates."""
 
 import re
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -9,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalrefresh import InputError
-from evalrefresh.templates import load_templates
+from evalrefresh.core import yamlfile
+from evalrefresh.templates import load_templates, read_sources
 from evalrefresh.templates.expression import Expression
 from evalrefresh.templates.text import Text
-from evalrefresh.templates.values import Fault, show
+from evalrefresh.templates.values import FUNCTIONS, OPERATORS, Fault, show
 
 from .support import choice_template, code_template, number_template, template
 
@@ -143,14 +145,22 @@ def test_an_id_may_be_used_once():
     "text",
     [
         "[" * 100_000,
+        "".join(f"{' ' * depth}a:\n" for depth in range(1000)),
         "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(15)),
         "a: &a [*a]",
     ],
-    ids=["deep", "aliases", "circular"],
+    ids=["deep", "indented", "aliases", "circular"],
 )
 def test_yaml_that_would_blow_up_is_refused(text):
     with pytest.raises(InputError, match=r"nest|too large|no finished anchor"):
         template(text)
+
+
+def test_an_oversized_file_is_refused_unread(tmp_path):
+    with (tmp_path / "t.yaml").open("wb") as file:
+        file.truncate(yamlfile.MAX_BYTES + 1)
+    with pytest.raises(InputError, match=r"t\.yaml is larger than 20 MB"):
+        read_sources(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -196,11 +206,16 @@ def test_text_has_conditions_loops_and_filters():
         "round(1, 10 ** 9)",
         "1 << 10 ** 9",
         "-" * 1500 + "1",
+        "[" + "len(long + long), " * 100 + "]",
+        "[" + "max(long), " * 100 + "]",
+        "sum(fractions)",
     ],
+    ids=lambda source: source[:30],
 )
 def test_an_expression_cannot_reach_out_or_run_away(source):
+    scope = {"long": ["x" * 40_000], "fractions": [Fraction(1, 2**999 + n) for n in range(9999)]}
     with pytest.raises(Fault):
-        Expression(source)({})
+        Expression(source)(scope)
 
 
 @pytest.mark.parametrize(
@@ -217,7 +232,11 @@ def test_an_expression_cannot_reach_out_or_run_away(source):
         "{% for a in range(999) %}{% for b in range(999) %}{% endfor %}{% endfor %}",
         "{{ range(9999) | join(range(999) | join) }}",
         "{{ " + "(" * 5000 + " }}",
+        "{% for a in range(9999) %}{% if range(99999) %}{% endif %}{% endfor %}",
+        "{% for a in range(9999) %}" + "{% if a < 0 %}{% endif %}" * 100 + "{% endfor %}",
+        "{% for a in range(9999) %}{% if '" + "a " * 9999 + "' | upper %}{% endif %}{% endfor %}",
     ],
+    ids=lambda source: source[:50],
 )
 def test_text_cannot_reach_out_or_run_away(source):
     with pytest.raises(Fault):
@@ -243,6 +262,53 @@ def test_expressions_agree_with_python_on_fractions(source):
 
     expected = outcome(lambda: eval(re.sub(r"\d+", r"Fraction(\g<0>)", source)))
     assert outcome(lambda: Expression(source)({})) == expected
+
+
+LEAVES = ["n", "half", "word", "pair", "who", "who.name", "0", "-1", "2.5", "'a'", "True", "[]"]
+FORMS = [
+    *(f"({{}} {sign} {{}})" for sign in (*OPERATORS, "<", "==", "in", "and", "or")),
+    *(f"{name}({arguments})" for name in FUNCTIONS for arguments in ("{}", "{}, {}")),
+    *("[{}, {}]", "({})[{}]", "({}).name", "(-{})", "(not {})", "({} if {} else n)"),
+]
+SCOPE = {"n": 7, "half": Fraction(1, 2), "word": "ab", "pair": [2, 3], "who": {"name": "ada"}}
+ANY_EXPRESSION = st.recursive(
+    st.sampled_from(LEAVES),
+    lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner),
+    max_leaves=6,
+)
+
+
+def is_exact(value):
+    if isinstance(value, list):
+        return all(map(is_exact, value))
+    return isinstance(value, int | Fraction | str | dict)
+
+
+@given(ANY_EXPRESSION)
+def test_any_expression_gives_an_exact_value_or_a_fault(source):
+    with suppress(Fault, ZeroDivisionError):
+        assert is_exact(Expression(source)(SCOPE))
+
+
+def rendered(source):
+    try:
+        text = Text(source)
+        return text.names, text(SCOPE)
+    except Fault as fault:
+        return str(fault)
+
+
+TAGS = st.builds(
+    "{{{{{0}{1}{2}{0}}}}}".format,
+    st.sampled_from(["", " "]),
+    st.sampled_from([*SCOPE, "who.name", "who.items", "n.real", "None", "true", "not", "other"]),
+    st.sampled_from(["", "", " | money", "|title", "|sum", "|join", "| length", "|words", "|safe"]),
+)
+
+
+@given(st.lists(TAGS | st.text("a {}\r\n", max_size=2), min_size=1, max_size=3).map("".join))
+def test_a_text_reads_the_same_whether_or_not_it_needs_jinja(source):
+    assert rendered(f"{{{{ n }}}}{source}") == rendered(f"{{# a comment #}}{{{{ n }}}}{source}")
 
 
 @given(st.fractions(max_denominator=10_000))

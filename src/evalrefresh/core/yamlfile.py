@@ -35,6 +35,8 @@ Location = tuple[str | int, ...]
 class Plain(str):
     """A scalar written without quotes, which may therefore be meant as a number."""
 
+    __slots__ = ()
+
 
 @dataclass(frozen=True)
 class Document:

@@ -1,8 +1,8 @@
 """Choosing variants: valid rows that cover the most tuples of slot values not yet covered."""
 
+import heapq
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from random import Random
@@ -35,19 +35,23 @@ class Coverage:
     def repeats(self, row: Row) -> tuple[int, ...]:
         """How many of the tuples in `row` are held already, by size from the largest down."""
         # Tuples are counted by the rows that hold them, not listed: 100 slots have 161,700 triples.
-        held: list[dict[int, int]] = [{-1: 1}, *({} for _ in range(self._strength))]
+        held: list[dict[int, int]] = [{-1: 1}] + [{} for _ in range(self._strength)]
         for cell in enumerate(row):
             if holders := self._holders.get(cell):
                 for size in range(self._strength, 0, -1):
                     for rows, count in held[size - 1].items():
                         if common := rows & holders:
                             held[size][common] = held[size].get(common, 0) + count
-        return tuple(sum(counts.values()) for counts in held[:0:-1])
+        return tuple([sum(counts.values()) for counts in held[:0:-1]])
 
 
 def marks(problem: Problem) -> set[str]:
     """What history remembers of a problem: its identity, and that of its question alone."""
-    return {problem.identity, replace(problem, choices=()).identity}
+    return {problem.identity, _alone(problem).identity} if problem.choices else {problem.identity}
+
+
+def _alone(problem: Problem) -> Problem:
+    return Problem(problem.kind, problem.question, problem.answer)
 
 
 def count_variants(template: Template, most: int) -> int:
@@ -77,6 +81,8 @@ class _Entry:
 
     def __init__(self, template: Template, row: Row) -> None:
         self.template, self.row = template, row
+        self.repeats: tuple[int, ...] = ()
+        """As last counted. More rows can only raise it."""
 
     @cached_property
     def problem(self) -> Problem | None:
@@ -125,15 +131,27 @@ class Drawer:
         identity = problem.identity
         return identity not in self._used and identity not in self._drawn
 
+    def _ranked(self) -> Iterator[_Entry]:
+        """The pool, fewest repeats first. A row is counted again only once it might be next."""
+        heap = [(entry.repeats, at, False, entry) for at, entry in enumerate(self._pool)]
+        heapq.heapify(heap)
+        while heap:
+            _, at, current, entry = heapq.heappop(heap)
+            if current:
+                yield entry
+            else:
+                entry.repeats = self._coverage.repeats(entry.row)
+                heapq.heappush(heap, (entry.repeats, at, True, entry))
+
     def _best(self, keys: KeyPositions) -> tuple[Row, Problem] | None:
         """A new question beats an old one with other options. Used-up rows leave the pool."""
         fallback = None
-        for entry in sorted(self._pool, key=lambda e: self._coverage.repeats(e.row)):
+        for entry in self._ranked():
             shown = orders(entry.problem, self._rng, keys, self._own_keys) if entry.problem else ()
             problem = next(filter(self._is_new, shown), None)
             if problem is None:
                 self._pool.remove(entry)
-            elif self._is_new(replace(problem, choices=())):
+            elif not problem.choices or self._is_new(_alone(problem)):
                 return entry.row, problem
             else:
                 fallback = fallback or (entry.row, problem)

@@ -6,7 +6,15 @@ from copy import copy
 from fractions import Fraction
 from typing import Any
 
-from evalrefresh.templates.values import FUNCTIONS, OPERATORS, Fault, bounded, exact
+from evalrefresh.templates.values import (
+    FUNCTIONS,
+    MAX_WORK,
+    OPERATORS,
+    Fault,
+    exact,
+    handled,
+    work_left,
+)
 
 MAX_CHARACTERS = 2000
 MAX_DEPTH = 50
@@ -63,6 +71,7 @@ class Expression:
 
     def __call__(self, scope: Scope) -> Any:
         """Evaluate. Division by zero is left to the caller, for whom it means an invalid row."""
+        work_left.set(MAX_WORK)
         try:
             return self._evaluate(scope)
         except LookupError:
@@ -94,7 +103,7 @@ class Expression:
                 return lambda scope: whole(scope)[index(scope)]
             case ast.List(elts=elements) | ast.Tuple(elts=elements):
                 parts = build(*elements)
-                return lambda scope: bounded([part(scope) for part in parts])
+                return lambda scope: handled([part(scope) for part in parts])
             case ast.BinOp(left=first, op=op, right=second) if type(op) in _SYMBOLS:
                 operator, (left, right) = OPERATORS[_SYMBOLS[type(op)]], build(first, second)
                 return lambda scope: operator(left(scope), right(scope))

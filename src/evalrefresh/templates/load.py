@@ -1,5 +1,6 @@
 """From files to templates."""
 
+import functools
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,7 @@ def parse_sources(
             if data is None:
                 continue
             try:
-                template = _parse(document, at, data)
+                template = _parse(document, text, at, data)
                 _try_out(template, any_original=any_original)
                 if (first := seen.setdefault(template.id, template)) is not template:
                     raise template.error(("id",), f"{first.where(())} has this id too. Rename one")
@@ -68,7 +69,15 @@ def load_templates(sources: Mapping[str, str], *, any_original: bool = False) ->
     return templates
 
 
-def _parse(document: yamlfile.Document, at: yamlfile.Location, data: Any) -> Template:
+_parsed_again = functools.lru_cache(maxsize=8)(yamlfile.parse)
+
+
+def _where(text: str, name: str, at: yamlfile.Location, inside: yamlfile.Location) -> str:
+    """Only a message needs a line number, and keeping them all would double a template's size."""
+    return _parsed_again(text, name).where((*at, *inside))
+
+
+def _parse(document: yamlfile.Document, text: str, at: yamlfile.Location, data: Any) -> Template:
     if not isinstance(data, dict):
         raise InputError(
             f"{document.where(at)}: a template is a mapping with id, kind, text and answer."
@@ -85,7 +94,7 @@ def _parse(document: yamlfile.Document, at: yamlfile.Location, data: Any) -> Tem
         spec = kind.spec_type.model_validate(given)
     except ValidationError as error:
         raise InputError(document.explain(error, list(kind.spec_type.model_fields), at)) from None
-    template = kind(spec, lambda inside: document.where((*at, *inside)))
+    template = kind(spec, functools.partial(_where, text, document.name, at))
     used = slots_of(part.slots for part in template.parts)
     used |= {template.slots[name].family for name in used}
     for slot in template.slots:

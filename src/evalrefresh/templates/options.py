@@ -1,5 +1,6 @@
 """The orders in which a choice problem's options may be shown."""
 
+import functools
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -52,12 +53,17 @@ def _by_need(
     form's keys follow no one pattern.
     """
     lap = min(on_form[count, rank] for rank in range(count))
-    ring = Random(lap).sample(range(count), count)
+    ring = _ring(lap, count)
     is_next = {rank: on_form[count, ring[at - 1]] > lap for at, rank in enumerate(ring)}
     return sorted(
         rng.sample(range(count), count),
         key=lambda rank: (on_form[count, rank], not is_next[rank], in_template[count, rank]),
     )
+
+
+@functools.lru_cache(maxsize=256)  # Seeding is slow.
+def _ring(lap: int, count: int) -> tuple[int, ...]:
+    return tuple(Random(lap).sample(range(count), count))
 
 
 def _order(problem: Problem, key_at: int, number: int) -> tuple[str, ...]:

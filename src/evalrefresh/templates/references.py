@@ -189,6 +189,8 @@ def _held_by(at: int, options: Sequence[str]) -> Iterator[set[int]]:
         if [first.upper() for first in options[:2]] == ["A", "B"]:
             yield {at}
         return
+    if _is_plain(option, len(options)):
+        return
     named, as_a_set = _listed(option, len(options))
     if named and not re.search(r"\b[a-hA-H]\b", option) and _name_statements(named, options):
         return
@@ -204,6 +206,17 @@ def _held_by(at: int, options: Sequence[str]) -> Iterator[set[int]]:
     if named or collective:
         yield {at}
         yield from [set(named)] if as_a_set else ({place} for place in named)
+
+
+@functools.lru_cache(maxsize=256)  # A template's variants draw on the same few options.
+def _is_plain(option: str, count: int) -> bool:
+    """Whether it refers to nothing, wherever it stands and whatever the others are."""
+    patterns = (_COLLECTIVE.search, _BARE.fullmatch, _POSITIONAL.search, _NUMBERED.search)
+    return not (
+        any(find(option) for find in patterns)
+        or _listed(option, count)[0]
+        or _mentioned(option, count)
+    )
 
 
 def _is_collective(at: int, options: Sequence[str]) -> bool:

@@ -89,6 +89,7 @@ class Template:
         self.sizes = (len(self.wordings), *(len(slot.values) for slot in self.slots.values()))
         self.original_row: Row = (0, *(slot.original for slot in self.slots.values()))
         self._families = [slot.family for slot in self.slots.values()]
+        self._original: tuple[Row, Problem] | None = None
 
     def _parse_steps(self, spec: Spec) -> list[tuple[str | None, Part]]:
         """Derived values by name, with each constraint as early as its inputs allow."""
@@ -166,6 +167,8 @@ class Template:
 
     def render(self, row: Row) -> Problem | None:
         """The problem that `row` stands for, or None where the row is not valid."""
+        if self._original and row == self._original[0]:  # A refresh asks for it many times.
+            return self._original[1]
         scope = self.scope(row)
         if isinstance(scope, tuple):
             return None
@@ -174,9 +177,12 @@ class Template:
             question = self.evaluate(wording, scope)
             if not question.strip():
                 raise self.error(wording.at, "the question is empty")
-            return self.problem(question, scope)
+            problem = self.problem(question, scope)
         except ZeroDivisionError:
             return None
+        if problem and row == self.original_row:
+            self._original = row, problem
+        return problem
 
     def problem(self, question: str, scope: Scope) -> Problem | None:
         raise NotImplementedError

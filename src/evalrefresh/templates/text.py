@@ -1,5 +1,6 @@
 """Template text: sandboxed Jinja, cut down to what cannot run long or grow large."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from fractions import Fraction
@@ -17,22 +18,32 @@ from evalrefresh.templates.spelling import commas, words
 from evalrefresh.templates.values import (
     FUNCTIONS,
     MAX_LENGTH,
+    MAX_WORK,
     OPERATORS,
     Fault,
-    bounded,
     decimals,
     exact,
+    handled,
     show,
+    spend,
+    work_left,
 )
 
 MAX_STEPS = 10_000
 
 _steps: ContextVar[Iterator[int]] = ContextVar("steps")
 _TOO_LONG = f"the text grows past {MAX_LENGTH:,} characters"
+_SIMPLE_TAG = re.compile(
+    r"\{\{ *(?!(?i:true|false|none|self|not)\b)([a-zA-Z]\w*)(?:\.([a-zA-Z]\w*))?"
+    r"(?: *\| *([a-z]+))? *\}\}",
+    re.ASCII,
+)
+"""A name, perhaps with a field and a filter. Jinja's own words are not names."""
 
 
-def _counted(values: Any) -> Iterator[Any]:
+def _counted(values: Any, work: int) -> Iterator[Any]:
     for value in values:
+        spend(work)
         if next(_steps.get(), None) is None:
             raise Fault(f"the text's loops take more than {MAX_STEPS:,} steps")
         yield value
@@ -41,11 +52,11 @@ def _counted(values: Any) -> Iterator[Any]:
 def _join(values: Any, separator: str = "") -> str:
     if len(values) * len(separator) > MAX_LENGTH:
         raise Fault(_TOO_LONG)
-    return str(bounded(separator.join(map(show, values))))
+    return str(handled(separator.join(map(show, values))))
 
 
 def _range(*bounds: int) -> list[int]:
-    return list(bounded(list(range(*bounds)[: MAX_LENGTH + 1])))
+    return list(handled(list(range(*bounds)[: MAX_LENGTH + 1])))
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {**FUNCTIONS, "range": _range}
@@ -67,6 +78,7 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "upper": lambda value: show(value).upper(),
     "words": words,
 }
+_QUICK = ("first", "last", "length")
 _ALLOWED = (
     *(nodes.Template, nodes.Output, nodes.TemplateData, nodes.If, nodes.For, nodes.CondExpr),
     *(nodes.Name, nodes.Const, nodes.List, nodes.Getattr, nodes.Getitem, nodes.Slice),
@@ -103,14 +115,15 @@ _JINJA.binop_table = dict(OPERATORS)
 _JINJA.globals = {f"_{name}": function for name, function in _FUNCTIONS.items()}
 _JINJA.filters = {
     **_FILTERS,
-    "_bounded": bounded,
+    "_handled": handled,
     "_counted": _counted,
     "_exact": lambda digits: exact(Fraction(digits)),
 }
 
 
-def _filtered(node: nodes.Node, name: str) -> nodes.Filter:
-    return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
+def _filtered(node: nodes.Node, name: str, *arguments: int) -> nodes.Filter:
+    constants = [nodes.Const(argument, lineno=node.lineno) for argument in arguments]
+    return nodes.Filter(node, name, constants, [], None, None, lineno=node.lineno)
 
 
 class _Restrict(NodeTransformer):
@@ -139,13 +152,35 @@ class _Restrict(NodeTransformer):
         if isinstance(node, nodes.Name):
             (self.read if node.ctx == "load" else self.bound).add(node.name)
         elif isinstance(node, nodes.For):
-            node.iter = _filtered(node.iter, "_counted")
+            node.iter = _filtered(node.iter, "_counted", len(list(node.find_all(nodes.Expr))))
             self.bound.add("loop")
+        elif isinstance(node, nodes.Filter) and node.node and node.name not in _QUICK:
+            node.node = _filtered(node.node, "_handled")
         elif isinstance(node, nodes.Const) and isinstance(node.value, float):
             return _filtered(nodes.Const(repr(node.value), lineno=node.lineno), "_exact")
         elif isinstance(node, nodes.Concat):
             node.nodes = [_filtered(part, "string") for part in node.nodes]
-        return _filtered(node, "_bounded") if isinstance(node, nodes.Concat | nodes.List) else node
+        return _filtered(node, "_handled") if isinstance(node, nodes.Concat | nodes.List) else node
+
+
+def _simple_pieces(source: str) -> list[str]:
+    """Literal text, then for each tag its name, field, filter and the text after it.
+
+    Empty if the text needs Jinja, which also changes line endings.
+    """
+    if "{" not in source:
+        return [source]
+    pieces = _SIMPLE_TAG.split(source)
+    literal = not re.search("[{\r]", "".join(pieces[::4]))
+    return pieces if literal and all(not f or f in _FILTERS for f in pieces[3::4]) else []
+
+
+def _filled(pieces: list[str], scope: Scope) -> Iterator[str]:
+    yield pieces[0]
+    for at in range(1, len(pieces), 4):
+        name, field, filter, after = pieces[at : at + 4]
+        value = scope[name][field] if field else scope[name]
+        yield show(_FILTERS[filter](value) if filter else value) + after
 
 
 class Text:
@@ -154,10 +189,11 @@ class Text:
     def __init__(self, source: str) -> None:
         if len(source) > MAX_LENGTH:
             raise Fault(f"the text is longer than {MAX_LENGTH:,} characters")
-        self._source = str(source)
-        self._tree: nodes.Template | None = None
-        self.names: set[str] = set()
-        if "{" in source:
+        # Most texts only show values. Having Jinja compile those would take half of loading.
+        self._pieces = _simple_pieces(str(source))
+        if self._pieces:
+            self.names = set(self._pieces[1::4])
+        else:
             restrict = _Restrict()
             try:
                 self._tree = restrict.visit(_JINJA.parse(source))
@@ -168,18 +204,19 @@ class Text:
                 ) from None
             self.names = restrict.read - restrict.bound
 
+    def _generate(self, scope: Scope) -> Iterator[str]:
+        _steps.set(iter(range(MAX_STEPS)))
+        return self._compiled.generate(scope)
+
     @cached_property
     def _compiled(self) -> jinja2.Template:
-        assert self._tree is not None
-        return _JINJA.from_string(self._tree.set_environment(_JINJA))  # type: ignore[arg-type]
+        return _JINJA.from_string(self._tree.set_environment(_JINJA))
 
     def __call__(self, scope: Scope) -> str:
-        if self._tree is None:
-            return self._source
-        _steps.set(iter(range(MAX_STEPS)))
+        work_left.set(MAX_WORK)
         text = ""
         try:
-            for part in self._compiled.generate(scope):
+            for part in _filled(self._pieces, scope) if self._pieces else self._generate(scope):
                 text += part
                 if len(text) > MAX_LENGTH:
                     raise Fault(_TOO_LONG)

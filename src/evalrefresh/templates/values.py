@@ -4,15 +4,22 @@ import math
 import operator
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 from evalrefresh.core.yamlfile import Plain
 
 MAX_BITS = 1024
 MAX_LENGTH = 100_000
+MAX_WORK = 1_000_000
+"""How many characters and list members one evaluation of an expression or a text may handle."""
+
+work_left: ContextVar[int] = ContextVar("work_left", default=MAX_WORK)
 
 Number = int | Fraction
+_NUMBER = re.compile(r"-?((0|[1-9][0-9]{0,99})(\.[0-9]{1,99})?|\.[0-9]{1,99})")
 
 
 class Fault(Exception):
@@ -28,8 +35,8 @@ def from_yaml(data: Any) -> Any:
     if data is None:
         raise Fault('a value is empty. Write "" for empty text')
     if isinstance(data, Plain):
-        if re.fullmatch(r"-?((0|[1-9][0-9]{0,99})(\.[0-9]{1,99})?|\.[0-9]{1,99})", data):
-            return exact(Fraction(data))
+        if _NUMBER.fullmatch(data):
+            return exact(Fraction(data)) if "." in data else int(data)
         if data.lower() in ("true", "false"):
             return data.lower() == "true"
     return str(data)
@@ -81,22 +88,40 @@ def exact(value: Any) -> Number:
 
 
 def bounded(value: Any) -> Any:
-    if _weight(value) > MAX_LENGTH:
-        raise Fault(f"a text or list grows past {MAX_LENGTH:,} characters")
+    _bounded_weight(value)
     return value
 
 
+def handled(value: Any) -> Any:
+    """`bounded`, for a value that an evaluation builds or goes through. That counts as work."""
+    if isinstance(value, str | list | dict):
+        spend(_bounded_weight(value))
+    return value
+
+
+def spend(work: int) -> None:
+    if (left := work_left.get() - work) < 0:
+        raise Fault(f"it takes more than {MAX_WORK:,} operations. Use shorter lists and loops")
+    work_left.set(left)
+
+
+def _bounded_weight(value: Any) -> int:
+    if (weight := _weight(value)) > MAX_LENGTH:
+        raise Fault(f"a text or list grows past {MAX_LENGTH:,} characters")
+    return weight
+
+
 def _weight(value: Any) -> int:
+    if isinstance(value, str):
+        return len(value) + 1
     if isinstance(value, dict):
         value = list(value.values())
-    if isinstance(value, list):
-        return 1 + sum(map(_weight, value))
-    return len(value) + 1 if isinstance(value, str) else 1
+    return 1 + sum(map(_weight, value)) if isinstance(value, list) else 1
 
 
 def _add(left: Any, right: Any) -> Any:
     if isinstance(left, str | list) and type(left) is type(right):
-        return bounded(operator.add(left, right))
+        return handled(operator.add(left, right))
     return exact(exact(left) + exact(right))
 
 
@@ -143,8 +168,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "int": lambda value: int(exact(value)),
     "lcm": lambda *numbers: exact(math.lcm(*numbers)),
     "len": len,
-    "max": max,
-    "min": min,
+    "max": lambda *values: max(*map(handled, values)),
+    "min": lambda *values: min(*map(handled, values)),
     "round": round_half_up,
-    "sum": lambda numbers: exact(sum(map(exact, numbers))),
+    "sum": lambda numbers: reduce(_add, handled(numbers), 0),
 }

@@ -4,7 +4,7 @@ import ast
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations, pairwise
 from typing import Any
 
@@ -85,8 +85,14 @@ def rules_of(template: Template) -> list[Rule]:
             for piece in map(part.rule.piece, _conjuncts(part.rule.tree)):
                 reader = Reader(template, piece.names)
                 holds, cost = exactly(reader, piece), _cost(reader, piece)
-                rules.append(Rule(part.at, reader.columns, holds, bounds.condition(piece), cost))
+                rules.append(Rule(part.at, reader.columns, holds, _judge(bounds, piece), cost))
     return rules
+
+
+def _judge(bounds: Bounds, piece: Expression) -> Test:
+    """Built when first used: it may tabulate thousands of values that no count asks for."""
+    built = cache(lambda: bounds.condition(piece))
+    return lambda frame: built()(frame)
 
 
 def exactly(reader: Reader, test: Callable[[Scope], Any]) -> Callable[[Cells], bool]:
