@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 from statistics import NormalDist
 
@@ -19,6 +20,11 @@ BATCH = 5000
 
 def _uniform(*key: str) -> float:
     return (int(digest(key)[:12], 16) + 0.5) / 16**12
+
+
+@lru_cache(maxsize=1)  # A template's items come together.
+def _difficulty(template: str) -> float:
+    return DIFFICULTY.inv_cdf(_uniform(template))
 
 
 class SimulatedModel:
@@ -56,8 +62,7 @@ class SimulatedModel:
             return _uniform(self._name, item.id) < 1 / len(item.problem.choices)
         if item.form == ORIGINAL and _uniform(self._name, item.template) < params.memorised:
             return True
-        difficulty = DIFFICULTY.inv_cdf(_uniform(item.template))
-        logit = params.ability - difficulty - params.harder_forms.get(item.form, 0)
+        logit = params.ability - _difficulty(item.template) - params.harder_forms.get(item.form, 0)
         draw = item.problem.identity + (f"/{ask.sample}" if ask.sample else "")
         return _uniform(self._name, draw) < (1 + math.tanh(logit / 2)) / 2
 

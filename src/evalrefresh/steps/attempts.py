@@ -14,7 +14,7 @@ from evalrefresh.grading import GRADER_VERSION, JUDGE_VERSION, judge_request, ju
 from evalrefresh.models import Ask, open_model
 from evalrefresh.steps.corrections import Corrections
 from evalrefresh.steps.exposure import Clearance, clearance, record_sending
-from evalrefresh.steps.records import Record, text_id
+from evalrefresh.steps.records import Record, Verdicts, text_id
 from evalrefresh.steps.workspace import Workspace
 
 TEXTS_AT_ONCE = 200
@@ -87,10 +87,19 @@ class Examinee:
             self.provider = self.clearance.provider
 
     @cached_property
+    def _settings(self) -> Json:
+        return self.model.settings
+
+    @cached_property
     def record(self) -> Record:
         samples = self.params.samples if isinstance(self.params, Sampled) else None
-        fingerprint = digest(self.model.settings)[:16]
-        return Record(self._workspace, self._examinees.corrections, fingerprint, samples)
+        fingerprint = digest(self._settings)[:16]
+        corrections, verdicts = self._examinees.corrections, self._examinees.verdicts
+        return Record(self._workspace, corrections, fingerprint, samples, verdicts)
+
+    def forget(self) -> None:
+        """Free the memory that its attempts take. They are read again if they are needed."""
+        vars(self).pop("record", None)
 
     def describe(self) -> Json:
         """What the ledger says of the model."""
@@ -105,12 +114,8 @@ class Examinee:
         }
 
     def _missing(self, release: Release, items: Iterable[Item]) -> list[Ask]:
-        record, asks = self.record, list[Ask]()
-        record.recall(release.name)
-        for item in {item.id: item for item in record.corrections.standing(items)}.values():
-            made = {attempt.sample for attempt in record.at(item)}
-            asks += (Ask(item, n) for n in range(record.samples or 0) if n not in made)
-        return asks
+        self.record.recall(release.name)
+        return [Ask(item, sample) for item, sample in self.record.lacking(items)]
 
     def foresee(self, release: Release, items: Iterable[Item], texts: Iterable[str]) -> Json:
         """The calls that `attempt` and `read` would make, and who would get them."""
@@ -148,7 +153,7 @@ class Examinee:
             self.causes += judge.settle(release, waiting, derived, self.record)
 
     def ungraded(self, release: Release, ask: Ask, reply: Reply) -> Attempt:
-        settings = self.model.settings
+        settings = self._settings
         return Attempt(
             item=ask.item.id,
             model=self.record.fingerprint,
@@ -181,6 +186,7 @@ class Examinees(dict[str, Examinee]):
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.corrections = workspace, Corrections(workspace)
+        self.verdicts: Verdicts = {}
 
     def __missing__(self, name: str) -> Examinee:
         models = self.workspace.params.models

@@ -35,7 +35,8 @@ class Corrections:
 
     def standing(self, items: Iterable[Item]) -> list[Item]:
         """Those that are not withdrawn, with their corrected keys."""
-        return [self.corrected(item) for item in items if item.id not in self.withdrawn]
+        kept = [item for item in items if item.id not in self.withdrawn]
+        return list(map(self.corrected, kept)) if self._keys else kept
 
     def events(self, release: Release) -> list[int]:
         """The errata that bear on `release`."""

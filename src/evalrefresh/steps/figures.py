@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
 from evalrefresh.core.types import Item, Json, Release
-from evalrefresh.stats import Scores, mean_score, original_gap, pass_at_k
-from evalrefresh.steps.records import Record
+from evalrefresh.stats import Cells, Scores, mean_score, original_gap, pass_at_k
+from evalrefresh.steps.records import Record, failure_rate
 from evalrefresh.tracking.results import SCORE_FIGURES
 
 KS = (1, 2, 5, 10, 20, 50, 100)
@@ -17,17 +18,26 @@ def on_forms(release: Release, forms: Sequence[str]) -> list[Item]:
     return [item for item in release.items if item.form in forms]
 
 
+def cells_of(scores: Scores, items: Sequence[Item]) -> tuple[Cells, Any]:
+    """From scores by model and item, with the places of those that are there."""
+    kept = np.nonzero(~np.isnan(scores))
+    names, template = np.unique_inverse([item.template for item in items])
+    shape = (len(scores), len(names), len(items))
+    return Cells(kept[0], template[kept[1]], kept[1], scores[kept], shape), kept
+
+
 def figures(
     release: Release, record: Record, forms: Sequence[str], max_failure_rate: float
 ) -> Json:
     """Over `forms`. A failed call is left out, and if too many are, so are all the figures."""
     forms = [form for form in release.forms if form in forms]
     items = on_forms(release, forms)
-    rate = record.failure_rate(items)
+    outcomes = record.outcomes(items)
+    rate = failure_rate(outcomes)
     attempts = [attempt for item in items for attempt in record.graded(item)]
     data: Json = dict.fromkeys((*SCORE_FIGURES, "original_score")) | {
         "forms": forms,
-        "outcomes": record.outcomes(items),
+        "outcomes": outcomes,
         "failure_rate": rate,
         "withheld": rate > max_failure_rate or not attempts,
         "served_by": sorted({attempt.served_by for attempt in attempts if attempt.served_by}),
@@ -48,7 +58,7 @@ def figures(
         data |= {"gap": gap.value, "gap_low": gap.low, "gap_high": gap.high}
     return data | {
         "original_score": _mean(originals),
-        "pass_at": _pass_at(record, items, len(forms)),
+        "pass_at": {} if record.samples == 1 else _pass_at(record, items, len(forms)),
     }
 
 

@@ -1,6 +1,7 @@
 """Steps 4 and 5: whether a candidate's forms agree with each other, and with the last release."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -8,9 +9,13 @@ import numpy as np
 from evalrefresh import stats
 from evalrefresh.core.errors import TransientError
 from evalrefresh.core.types import Item, Json, Release, canonical
+from evalrefresh.stats.cells import Codes
+from evalrefresh.stats.slots import slot_effects_of_rows
 from evalrefresh.steps.attempts import Examinee
+from evalrefresh.steps.figures import cells_of
 from evalrefresh.steps.suites import templates_in
 from evalrefresh.steps.workspace import Workspace
+from evalrefresh.vault.codec import decode_release
 
 LOOKED_BACK = 3
 """How many earlier releases' items help to find the slot values that matter."""
@@ -107,37 +112,57 @@ def _drift(
     )
 
 
+def _with_earlier(
+    workspace: Workspace, candidate: Release, panel: Sequence[Examinee]
+) -> list[Item]:
+    """The varying items, and those that the same templates had in the last few releases."""
+    by_id = {item.id: item for item in candidate.varying}
+    events = workspace.ledger.of_type("release")[-LOOKED_BACK:]
+    for event in events:
+        if event is events[-1]:
+            old = workspace.open_release(event)
+        else:  # The workspace would keep it in memory, and nothing else needs it.
+            old = decode_release(workspace.unseal(event.files["items"]))
+        same = {n for n, tenure in old.templates.items() if tenure == candidate.templates.get(n)}
+        by_id |= {i.id: i for i in old.varying if i.template in same and i.id not in by_id}
+        for model in panel:
+            model.record.recall(old.name)
+    return list(by_id.values())
+
+
 def _slot_effects(
     workspace: Workspace, candidate: Release, panel: Sequence[Examinee]
 ) -> list[Json]:
     """Each value is named by its index in one template that has it, since values are private."""
-    by_id = {item.id: item for item in candidate.varying}
-    for event in workspace.ledger.of_type("release")[-LOOKED_BACK:]:
-        old = workspace.open_release(event)
-        same = {n for n, tenure in old.templates.items() if tenure == candidate.templates.get(n)}
-        by_id |= {item.id: item for item in old.varying if item.template in same}
-        for model in panel:
-            model.record.recall(old.name)
-    items = list(by_id.values())
-    slots: dict[str, list[str | None]] = {}
+    items = _with_earlier(workspace, candidate, panel)
+    places: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for at, item in enumerate(items):
-        labels = {name: canonical(value).decode() for name, value in item.values.items()}
+        for name, value in item.values.items():
+            places[name][canonical(value).decode()].append(at)
         # No slot can have this name, and no two templates share a wording.
-        for name, label in (labels | {"(wording)": f"{item.template} {item.row[0]}"}).items():
-            if name not in slots:
-                slots[name] = [None] * len(items)
-            slots[name][at] = label
-    scores = _scores(panel, items, 1)[:, :, 0]
+        places["(wording)"][f"{item.template} {item.row[0]}"].append(at)
+    cells, _ = cells_of(_scores(panel, items, 1)[:, :, 0], items)
+    slots = {
+        name: (list(by_label), _codes(by_label.values(), len(items))[cells.form])
+        for name, by_label in places.items()
+    }
     effects = []
-    for found in stats.slot_effects(scores, [i.template for i in items], slots)[:MOST_EFFECTS]:
-        having = (
-            i for i, label in zip(items, slots[found.slot], strict=True) if label == found.value
-        )
+    names = sorted({item.template for item in items})
+    for found in slot_effects_of_rows(cells, names, slots)[:MOST_EFFECTS]:
+        having = (items[at] for at in places[found.slot][str(found.value)])
         example = next(item for item in having if found.template in (None, item.template))
         columns = ["(wording)", *templates_in(candidate.sources)[example.template].slots]
         index = example.row[columns.index(found.slot)]
         effects.append(asdict(found) | {"template": example.template, "value": index})
     return effects
+
+
+def _codes(groups: Collection[list[int]], count: int) -> Codes:
+    """Each place's group, or -1. In the narrowest type, since a suite has hundreds of slots."""
+    codes = np.full(count, -1, np.min_scalar_type(-len(groups)))
+    for code, places in enumerate(groups):
+        codes[places] = code
+    return codes
 
 
 def _more(templates: int | None, models: int | None = None) -> str:

@@ -78,7 +78,8 @@ class Papers:
         standing = self._corrections.standing(item for item in items if item.form != ORIGINAL)
         # A template with few variants may have the very text of a probe on another form.
         barred = {item.problem.identity for item in release.everything if item.form not in forms}
-        barred -= {item.problem.identity for item in items}
+        if barred:
+            barred -= {item.problem.identity for item in items}
         probes = format_probes(standing, most=self._params.probe_items)
         probes = [probe for probe in probes if probe.item.problem.identity not in barred]
         # A rewording is a variant like any other, which a later release might keep back.

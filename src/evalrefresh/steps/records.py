@@ -1,12 +1,23 @@
 """What is stored of one model: its attempts, and how likely it finds some texts."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from operator import attrgetter
 
 import numpy as np
 
-from evalrefresh.core.types import Attempt, Item, Json, Likelihoods, Problem, Verdict, digest
+from evalrefresh.core.types import (
+    Attempt,
+    Item,
+    Json,
+    Likelihoods,
+    Outcome,
+    Problem,
+    Verdict,
+    digest,
+)
 from evalrefresh.grading import GRADER_VERSION, Sandbox, grade
 from evalrefresh.stats import Scores
 from evalrefresh.steps.corrections import KEY_FIELDS, Corrections
@@ -14,23 +25,47 @@ from evalrefresh.steps.workspace import Workspace
 from evalrefresh.vault import codec
 from evalrefresh.vault.ledger import Event
 
+SHORT_REPLY = 200
+"""Longer replies are seldom given twice, so their verdicts are not worth remembering."""
+Verdicts = dict[tuple[str, str, Outcome, str | None], Verdict | None]
+"""By item, basis, outcome and reply."""
+
+_key = attrgetter(*KEY_FIELDS)
+
 
 def basis(problem: Problem, judge: str | None = None) -> str:
-    key = [getattr(problem, name) for name in KEY_FIELDS]
-    return digest([key, judge if problem.rubric else None])[:12]
+    return _basis(_key(problem), judge if problem.rubric else None)
+
+
+@lru_cache(maxsize=2**16)  # Each model's verdicts on an item are checked against it repeatedly.
+def _basis(key: tuple[object, ...], judge: str | None) -> str:
+    return digest([key, judge])[:12]
 
 
 def text_id(text: str) -> str:
     return digest(text)[:20]
 
 
+def failure_rate(outcomes: Mapping[str, int]) -> float:
+    return outcomes["failed"] / max(sum(outcomes.values()), 1)
+
+
 class Record:
     """The attempts made under one fingerprint. Nothing here calls a model."""
 
     def __init__(
-        self, workspace: Workspace, corrections: Corrections, fingerprint: str, samples: int | None
+        self,
+        workspace: Workspace,
+        corrections: Corrections,
+        fingerprint: str,
+        samples: int | None,
+        verdicts: Verdicts | None = None,
     ) -> None:
-        """Only the first `samples` of an item's attempts count. With None, all do."""
+        """Only the first `samples` of an item's attempts count. With None, all do.
+
+        Records that share `verdicts` grade a reply once, however many models gave it.
+        """
+        self._verdicts = {} if verdicts is None else verdicts
         self._workspace, self.corrections = workspace, corrections
         self.fingerprint, self.samples = fingerprint, samples
         self.role = f"attempts:{fingerprint}"
@@ -98,14 +133,28 @@ class Record:
         return [a for n, a in attempts.items() if self.samples is None or n < self.samples]
 
     def graded(self, item: Item) -> list[Attempt]:
-        withdrawn = item.id in self.corrections.withdrawn
-        return [] if withdrawn else [attempt for attempt in self.at(item) if attempt.verdict]
+        if item.id in self.corrections.withdrawn:
+            return []
+        attempts, most = self._attempts.get(item.id, {}), self.samples
+        return [a for n, a in attempts.items() if a.verdict and (most is None or n < most)]
+
+    def lacking(self, items: Iterable[Item]) -> list[tuple[Item, int]]:
+        """Each item that stands, with each of its samples that has not been attempted."""
+        return [
+            (item, sample)
+            for item in self._distinct(items)
+            for sample in range(self.samples or 0)
+            if sample not in self._attempts.get(item.id, ())
+        ]
+
+    def _distinct(self, items: Iterable[Item]) -> Iterable[Item]:
+        return {item.id: item for item in self.corrections.standing(items)}.values()
 
     def mark(self, items: Iterable[Item], judge: str | None) -> list[tuple[Item, Attempt]]:
         """Bring verdicts up to today's grader and keys. Return those that only a judge can give."""
         waiting = []
         with self._workspace.sandbox() as sandbox:
-            for item in {item.id: item for item in self.corrections.standing(items)}.values():
+            for item in self._distinct(items):
                 attempts = self.at(item)
                 current = basis(item.problem, judge) if attempts else ""
                 for old in attempts:
@@ -115,18 +164,31 @@ class Record:
                     if earlier and _holds(earlier, item.problem, current):
                         self._put(earlier)
                         continue
-                    verdict = _verdict(item.problem, old, sandbox)
+                    verdict = self._verdict(item.problem, old, current, sandbox)
                     new = replace(old, verdict=verdict, grader=GRADER_VERSION, basis=current)
                     self._put(new)
                     if verdict is None and new.reply is not None:
                         waiting.append((item, new))
         return waiting
 
+    def _verdict(
+        self, problem: Problem, attempt: Attempt, basis: str, sandbox: Sandbox
+    ) -> Verdict | None:
+        if len(attempt.reply or "") > SHORT_REPLY:
+            return _graded(problem, attempt, sandbox)
+        key = (attempt.item, basis, attempt.outcome, attempt.reply)
+        if key not in self._verdicts:
+            self._verdicts[key] = _graded(problem, attempt, sandbox)
+        return self._verdicts[key]
+
     def tally(self, items: Sequence[Item]) -> tuple[Scores, Scores]:
         """For each item, how many attempts were right, and how many have a verdict."""
-        verdicts = [[attempt.verdict for attempt in self.graded(item)] for item in items]
-        right = np.array([found.count("correct") for found in verdicts], dtype=np.float64)
-        return right, np.array(list(map(len, verdicts)), dtype=np.float64)
+        right, tried = [0.0] * len(items), [0.0] * len(items)
+        for at, item in enumerate(items):
+            for attempt in self.graded(item):
+                right[at] += attempt.verdict == "correct"
+                tried[at] += 1
+        return np.array(right), np.array(tried)
 
     def scores(self, items: Sequence[Item], forms: int = 1) -> Scores:
         """The share right at `items`, `forms` to a row. NaN where there is no verdict."""
@@ -135,16 +197,16 @@ class Record:
 
     def outcomes(self, items: Iterable[Item]) -> dict[str, int]:
         """How the calls for `items` ended. Whatever has no verdict counts as failed."""
-        counts = Counter(dict.fromkeys(("answered", "truncated", "refused", "failed"), 0))
-        for item in {item.id: item for item in self.corrections.standing(items)}.values():
+        counts = dict.fromkeys(("answered", "truncated", "refused", "failed"), 0)
+        for item in self._distinct(items):
             graded = self.graded(item)
-            counts.update(attempt.outcome for attempt in graded)
+            for attempt in graded:
+                counts[attempt.outcome] += 1
             counts["failed"] += (self.samples or len(self.at(item)) or 1) - len(graded)
-        return dict(counts)
+        return counts
 
     def failure_rate(self, items: Iterable[Item]) -> float:
-        outcomes = self.outcomes(items)
-        return outcomes["failed"] / max(sum(outcomes.values()), 1)
+        return failure_rate(self.outcomes(items))
 
     def to_seal(self, items: Iterable[Item], texts: Iterable[str] = ()) -> Json:
         """What there is for `items` and `texts`, and any attempt that no signed file has yet."""
@@ -165,7 +227,7 @@ def _holds(attempt: Attempt, problem: Problem, current: str) -> bool:
     return attempt.basis == current and (bool(problem.rubric) or attempt.grader == GRADER_VERSION)
 
 
-def _verdict(problem: Problem, attempt: Attempt, sandbox: Sandbox) -> Verdict | None:
+def _graded(problem: Problem, attempt: Attempt, sandbox: Sandbox) -> Verdict | None:
     if attempt.reply is None:
         return None
     if attempt.outcome == "refused" or not attempt.reply.strip():

@@ -42,6 +42,7 @@ def score_models(
             raise
         except Error as error:
             errors.append(error)
+        model.forget()
     for later in errors[1:]:
         say(f"Error: {later}")
     catch_up(workspace)

@@ -8,8 +8,9 @@ import numpy as np
 
 from evalrefresh import probes, stats
 from evalrefresh.core.names import ORIGINAL
-from evalrefresh.core.types import Item, Json
+from evalrefresh.core.types import Json
 from evalrefresh.steps.exposure import first_seen
+from evalrefresh.steps.figures import cells_of
 from evalrefresh.steps.papers import Paper, Papers
 from evalrefresh.steps.records import text_id
 from evalrefresh.steps.sheets import Sheet
@@ -27,9 +28,8 @@ class Signals:
         self._workspace, self._sheet, self._papers = workspace, sheet, papers
         self._release, self._names, self._trusted = sheet.release, sheet.names, trusted
         self._references = [sheet.names.index(name) for name in trusted or sheet.panel]
-        self._originals = [
-            o for o in sheet.release.originals if o.template not in sheet.release.static
-        ]
+        static = set(sheet.release.static)
+        self._originals = [o for o in sheet.release.originals if o.template not in static]
 
     def by_model(self) -> dict[str, Json]:
         papers = [self._paper(name) for name in self._names]
@@ -102,7 +102,7 @@ class Signals:
                 ]
         if not exposed.any():
             return [None] * len(self._names)
-        cells, kept = _cells(sheet.scores(items)[:, :, 0], items)
+        cells, kept = cells_of(sheet.scores(items)[:, :, 0], items)
         found = stats.exposure_gaps(cells, exposed[kept])
         return [asdict(gap) if row.any() else None for gap, row in zip(found, exposed, strict=True)]
 
@@ -113,7 +113,7 @@ class Signals:
         items = [*self._originals, *self._release.varying, *reworded]
         originals = {item.template: item for item in self._originals}
         away = np.array([probes.distance(item, originals[item.template]) for item in items])
-        cells, kept = _cells(self._sheet.scores(items)[:, :, 0], items)
+        cells, kept = cells_of(self._sheet.scores(items)[:, :, 0], items)
         return [asdict(found) for found in stats.gradient(cells, away[kept[1]])]
 
     def _format(self, name: str, paper: Paper) -> Json | None:
@@ -187,14 +187,6 @@ def _over_models(found: list[Json | None]) -> list[Json | None]:
         test["p"] = min(test["p"] * len(tested), 1.0)
         test["flagged"] = test["p"] <= ALPHA
     return found
-
-
-def _cells(scores: stats.Scores, items: Sequence[Item]) -> tuple[stats.Cells, Any]:
-    """From scores by model and item, with the places of those that are there."""
-    kept = np.nonzero(~np.isnan(scores))
-    names, template = np.unique_inverse([item.template for item in items])
-    shape = (len(scores), len(names), len(items))
-    return stats.Cells(kept[0], template[kept[1]], kept[1], scores[kept], shape), kept
 
 
 def _concluded(found: Json, trusted: bool) -> Json:

@@ -10,7 +10,7 @@ from typing import Any
 from evalrefresh.core.errors import TransientError
 
 REMOTE = "vault"
-STAGE = "results"
+PIPELINE, STAGE = "dvc.yaml", "results"
 FILES = (".dvc/config", ".dvc/.gitignore", ".dvcignore", "dvc.lock")
 
 
@@ -47,9 +47,15 @@ class Dvc:
                 config["core"]["remote"] = REMOTE
 
     def store(self, paths: Sequence[str]) -> None:
+        from dvc.repo import lock_repo
+        from dvc.repo.index import Index
+
         with self._repo("push to its remote") as repo:
-            repo.add(list(paths))
-            repo.push(list(paths))
+            # Left to itself, each call would read the pointer of every file that was ever stored.
+            with lock_repo(repo):
+                repo.index = Index(repo)
+                repo.add(list(paths))
+            repo.push([f"{path}.dvc" for path in paths])
 
     def pull(self, paths: Sequence[str]) -> None:
         with self._repo(f"fetch {paths[0]}") as repo:
@@ -70,5 +76,6 @@ class Dvc:
     def record_results(self) -> None:
         """Note in dvc.lock that the derived results are current, as `dvc repro` would."""
         with self._repo("record the results") as repo:
-            if any(stage.addressing == STAGE for stage in repo.index.stages):
-                repo.commit(STAGE, force=True)
+            stages = repo.stage.load_file(PIPELINE) if Path(PIPELINE).exists() else []
+            if any(stage.name == STAGE for stage in stages):
+                repo.commit(f"{PIPELINE}:{STAGE}", force=True)
