@@ -84,6 +84,8 @@ git:
   # A git remote to pull from before each write, and to push each commit and tag to. Empty means
   # that nothing is pulled or pushed. A team needs one, or its clones' ledgers can fork.
   remote:
+  # With a remote, the one branch on which the ledger may be written.
+  branch: main
 
 team:
   # Whether even a candidate that passes the gate waits for another member's `evalrefresh approve`.

@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evalrefresh import InputError, IntegrityError, TransientError
 from evalrefresh.vault import ledger as module
@@ -42,6 +44,33 @@ def test_a_change_to_any_field_of_any_event_is_named(tmp_path, files):
             file.write_text(forged)
             assert file.name in Ledger(tmp_path).problems[0]
         file.write_text(text)
+
+
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@given(st.lists(st.dictionaries(st.text(), VALUES, max_size=3), min_size=1, max_size=4), st.data())
+def test_any_events_read_back_and_no_changed_byte_alters_one_unseen(tmp_path_factory, events, draw):
+    root = tmp_path_factory.mktemp("ledger")
+    keys, ledger = Keys.create(root / "keys"), Ledger(root)
+    for kind, data in [("init", {}), *(("export", data) for data in events)]:
+        ledger.append(kind, data, actor="lead", keys=keys)
+    assert [event.data for event in Ledger(root).events[1:]] == events
+
+    file = root / draw.draw(st.sampled_from([event.path for event in ledger.events]))
+    text = bytearray(file.read_bytes())
+    text[draw.draw(st.integers(0, 10**6)) % len(text)] = draw.draw(st.integers(0, 255))
+    file.write_bytes(text)
+    read = Ledger(root)
+    assert file.name in read.problems[0] if read.problems else read.events == ledger.events
 
 
 def test_removed_and_reordered_events_are_named(tmp_path, files):
@@ -135,8 +164,11 @@ def test_verify_names_a_damaged_or_lost_copy_in_the_cache_or_the_remote(released
     pushed.unlink()
     assert "missing from the DVC remote" in released.run("audit", "verify", status=1).stdout
     assert released.json("audit", "verify", "--local")["ok"]
-    shutil.copy(next((released.root / "evalsets" / "sealed").glob("*.dvc")), pointer)
-    assert "2027Q1.age.dvc was changed" in released.run("audit", "verify", status=1).stdout
+    other = yaml.safe_load(next((released.root / "evalsets" / "sealed").glob("*.dvc")).read_text())
+    sound = pointer.read_text()
+    for old, new in [(name, other["outs"][0]["md5"]), ("2027Q1.age", "other.age")]:
+        pointer.write_text(sound.replace(old, new))
+        assert "2027Q1.age.dvc" in released.run("audit", "verify", status=1).stdout
 
 
 def test_an_items_life_can_be_told_filtered_and_made_again_in_a_clone(released, tmp_path):

@@ -9,7 +9,8 @@ import pytest
 from evalrefresh import IntegrityError, TransientError
 from evalrefresh.models.simulated import SimulatedModel
 from evalrefresh.steps.exports import canaries
-from evalrefresh.steps.workspace import Workspace
+from evalrefresh.steps.retiring import declare
+from evalrefresh.steps.workspace import Workspace, locked
 from evalrefresh.vault.keys import Keys
 from evalrefresh.vault.ledger import Ledger
 
@@ -120,11 +121,12 @@ def overtake_before_publishing(monkeypatch, overtake):
 
     def late(*args):
         if not calls:
-            calls.append(True)
+            calls.append(args[1])
             overtake()
         publish(*args)
 
     monkeypatch.setattr(publishing, "publish", late)
+    return calls
 
 
 def test_of_two_clones_that_refresh_at_once_the_loser_is_told(lead, mate, monkeypatch):
@@ -147,6 +149,7 @@ def test_work_done_offline_is_signed_again_or_made_again_for_free(
     lead.run("export", "2027Q1", "--form", "A", "--out", tmp_path / "a.jsonl")
     with pytest.raises(TransientError, match="git failed"):
         lead.refresh_without_prefect("2027Q2")
+    lead.run("export", "2027Q2", "--form", "B", "--out", tmp_path / "late.jsonl")
     offline = lead.release("2027Q2").items
     shared.rename(tmp_path / "shared.git")
     mate.run("export", "2027Q1", "--form", "A", "--out", tmp_path / "b.jsonl")
@@ -154,8 +157,9 @@ def test_work_done_offline_is_signed_again_or_made_again_for_free(
     monkeypatch.setattr(SimulatedModel, "answer", None)
     assert "2027Q2 came second" in lead.run("refresh", "--quarter", "2027Q2").stderr
     assert lead.release("2027Q2").items == offline
-    assert [event["actor"] == "Mate" for event in lead.events("export")] == [True, False]
-    assert read_rows(tmp_path / "a.jsonl")[0]["canary"] in canaries(Workspace(lead.root))
+    assert [event["actor"] == "Mate" for event in lead.events("export")] == [True, False, False]
+    marks = {read_rows(tmp_path / name)[0]["canary"] for name in ("a.jsonl", "late.jsonl")}
+    assert marks < canaries(Workspace(lead.root)).keys()
     run = lead.mlflow_runs()["simulated-good"].info.run_id
     assert [point.step for point in lead.mlflow().get_metric_history(run, "score")] == [1, 2]
     mate.run("sync")
@@ -164,3 +168,35 @@ def test_work_done_offline_is_signed_again_or_made_again_for_free(
 
     lead.git("push", "--force", "origin", "2027Q1^{}:refs/heads/main")
     assert "rolled back" in mate.run("sync", status=1).stderr
+
+
+def test_a_release_that_a_removed_member_could_open_is_not_made_again(lead, mate, monkeypatch):
+    lead.run("member", "add", "Eve", newcomer(lead, "eve").json("member", "join")["card"])
+    first = overtake_before_publishing(monkeypatch, lambda: mate.run("member", "remove", "Eve"))
+    assert lead.json("refresh", "--quarter", "2027Q2")["status"] == "published"
+    assert lead.release("2027Q2").secret != first[0].secret
+
+
+def test_nothing_is_written_where_it_could_fork_or_be_undone_unnoticed(lead, mate, tmp_path):
+    export = ["export", "2027Q1", "--out", tmp_path / "items.jsonl"]
+    for elsewhere in (["-c", "side"], ["--detach"]):
+        lead.git("switch", *elsewhere)
+        assert "git switch main" in lead.run(*export, status=2).stderr
+    lead.git("switch", "main")
+
+    shared = (tmp_path / "shared.git").rename(tmp_path / "offline")
+    assert "until it is pushed" in lead.run("member", "remove", "Mate", status=3).stderr
+    item = lead.release("2027Q1").items[0].id
+    with locked(lead.root) as workspace:
+        declare(workspace, [item], [], [], "posted")
+    shared.rename(tmp_path / "shared.git")
+    mate.run(*export)
+    (lead.root / "notes.txt").write_text("mine")
+    lead.git("add", "notes.txt")
+    before = lead.events()
+    assert "have staged" in lead.run("sync", status=3).stderr
+    assert lead.events() == before
+    lead.git("commit", "-m", "Notes")
+    assert '"remove Mate" among the members came second' in lead.run("sync").stderr
+    assert "refresh --quarter 2027Q1.1" in lead.run("status").stdout
+    assert "declared leaked" in lead.run(*export).stderr

@@ -4,6 +4,7 @@ from collections import Counter
 
 from evalrefresh.cli.output import Result, counted, some, table
 from evalrefresh.cli.score_lines import NOT_MEASURED, call_lines, interval, points, score_lines
+from evalrefresh.core.names import off_cycle_after, quarter_after
 
 
 def release_lines(result: Result) -> list[str]:
@@ -32,6 +33,12 @@ def release_lines(result: Result) -> list[str]:
     for check in result["warnings"]:
         where = f", most of all in {some(check['templates'], 3)}" if check["templates"] else ""
         lines.append(f'Warning: the check "{check["name"]}" failed{where}.')
+    if leaked := result["retiring_items"]:
+        following = quarter_after(name) if name.endswith(".9") else off_cycle_after(name)
+        lines.append(
+            f"Declared leaked, and still live: {counted(len(leaked), 'item')}. To replace them: "
+            f"evalrefresh refresh --quarter {following}"
+        )
     if result["unmended"]:
         lines.append(f"Not edited since an erratum, so check the keys: {some(result['unmended'])}.")
     for reason in ("leaked", "uneven"):

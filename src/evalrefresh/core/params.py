@@ -102,6 +102,7 @@ class MlflowParams(Section):
 
 class GitParams(Section):
     remote: Annotated[str, Field(pattern=r"^[^-]")] | None = None
+    branch: str = "main"
 
 
 class TeamParams(Section):

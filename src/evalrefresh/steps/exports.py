@@ -6,6 +6,7 @@ from typing import Any
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.names import ORIGINAL
+from evalrefresh.core.progress import say
 from evalrefresh.core.types import Item, Json, Release
 from evalrefresh.exporting import Format, check_export, dataset_dict, write_export
 from evalrefresh.models.prompts import request_for
@@ -17,7 +18,10 @@ from evalrefresh.vault.ledger import Event
 
 def canary(workspace: Workspace, export: Event) -> str:
     """Derived, and not stored: a ledger that got into a corpus must not look like the export."""
-    secret = workspace.open_release(workspace.ledger.events[export.data["of"] - 1]).secret
+    if kept := export.files.get("secret"):  # Its release gave way to another clone's.
+        secret = bytes.fromhex(workspace.unseal(kept)["secret"])
+    else:
+        secret = workspace.open_release(workspace.ledger.events[export.data["of"] - 1]).secret
     token = hmac.new(
         secret, f"canary {export.data.get('first_as', export.hash)}".encode(), "sha256"
     ).hexdigest()
@@ -25,7 +29,7 @@ def canary(workspace: Workspace, export: Event) -> str:
 
 
 def canaries(workspace: Workspace) -> dict[str, Event]:
-    exports = (event for event in workspace.ledger.of_type("export") if "of" in event.data)
+    exports = (e for e in workspace.ledger.of_type("export") if "of" in e.data or e.files)
     return {canary(workspace, event): event for event in exports}
 
 
@@ -49,6 +53,11 @@ def _expose(
     chosen = (item for name in forms for item in pool if item.form == name)
     if not (items := Corrections(workspace).standing(chosen)):
         raise InputError("Every one of those items is withdrawn, so there is nothing to export.")
+    declared = {
+        name for event in workspace.ledger.of_type("retirement") for name in event.data["ids"]
+    }
+    if leaked := declared.intersection(item.id for item in items):
+        say(f"Warning: {len(leaked)} of these items were declared leaked.")
     about = {"release": release.name, "of": source.seq, "format": format, "to": to}
     event = workspace.record("export", about | described(items))
     workspace.settle()

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from evalrefresh.core.errors import InputError
+from evalrefresh.core.errors import InputError, TransientError
 from evalrefresh.core.types import Json
 from evalrefresh.exporting import check_destination
 from evalrefresh.steps.exposure import described
@@ -91,4 +91,9 @@ def _change(workspace: Workspace, data: Json, signer: Keys, actor: str) -> Json:
     workspace.ledger.append("member", data | keyring, actor=actor, keys=signer)
     signer.enrol(workspace.ledger.roster)
     workspace.settle()
+    if workspace.unpushed:
+        raise TransientError(
+            "The change is recorded here, but does not hold until it is pushed, and is undone if "
+            "another clone writes first. Keep any old key until `evalrefresh sync` succeeds."
+        )
     return members(workspace)

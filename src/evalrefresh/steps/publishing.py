@@ -68,8 +68,8 @@ def publish(workspace: Workspace, release: Release, description: Json) -> None:
     workspace.stash(JOURNAL).clear()
     workspace.settle()
     # Not ours to commit: a tracking server's address may hold a password.
-    if workspace.git.differs(params.FILE):
-        say(f"Commit your changes to {params.FILE}, so that other clones refresh the same way.")
+    if changed := [path for path in (params.FILE, "evalsets") if workspace.git.differs(path)]:
+        say(f"Commit your changes to {' and '.join(changed)}, so that other clones refresh alike.")
 
 
 def hold(

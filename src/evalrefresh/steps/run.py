@@ -70,8 +70,12 @@ class Refresh:
         return draw, workspace.open_release(held) if held else None
 
     def _known_secret(self, draw: int, held: Release | None) -> bytes:
-        stash, label = self._workspace.stash(SECRETS), [self._quarter, draw]
-        stashed = (bytes.fromhex(entry["secret"]) for entry in stash if entry["for"] == label)
+        # One from an earlier key epoch may be known to a member who has left.
+        wanted = [[self._quarter, draw], self._workspace.ledger.roster.epoch]
+        entries = self._workspace.stash(SECRETS)
+        stashed = (
+            bytes.fromhex(e["secret"]) for e in entries if [e["for"], e.get("epoch", 1)] == wanted
+        )
         return held.secret if held else next(stashed, b"")
 
     @discreet
@@ -84,7 +88,8 @@ class Refresh:
         # Only now, so that a broken template leaves no trace. Nothing has seen the items yet.
         if not known:
             secret = self._candidate.release.secret.hex()
-            workspace.stash(SECRETS).add({"for": [quarter, draw], "secret": secret})
+            label = {"for": [quarter, draw], "epoch": workspace.ledger.roster.epoch}
+            workspace.stash(SECRETS).add(label | {"secret": secret})
         if not held and (hold := workspace.held()) and hold.release == quarter:
             workspace.record("redraw", {"release": quarter, "draw": draw, "hold": hold.seq})
         moved = counts(self._candidate.changes)

@@ -32,6 +32,9 @@ def scores_on(workspace: Workspace, release: str) -> list[Json]:
 def summarise(workspace: Workspace, event: Event, status: str) -> Json:
     """A release or a held candidate: what changed, the gate's evidence and the scores."""
     data, scan = event.data, workspace.ledger.last("scan", release=event.release)
+    retiring = (
+        workspace.ledger.of_type("retirement") if event == workspace.ledger.last("release") else []
+    )
     failed = [check for check in data["checks"] if not check["ok"]]
     return {
         "release": event.release,
@@ -43,6 +46,7 @@ def summarise(workspace: Workspace, event: Event, status: str) -> Json:
         "static": data["static"],
         "redrawn": {name: why for each in data.get("redrawn", ()) for name, why in each.items()},
         "unmended": data.get("unmended", []),
+        "retiring_items": sorted({n for e in retiring if e.seq > event.seq for n in e.data["ids"]}),
         "overlap": scan.without_files if scan else None,
         "failed_checks": [check for check in failed if check.get("blocking", True)],
         "warnings": [check for check in failed if not check.get("blocking", True)],

@@ -213,8 +213,18 @@ class Workspace:
         done = {event.data.get("first_as") for event in self.ledger.events}
         waiting = sorted(stash, key=lambda entry: entry["seq"])
         for entry in waiting:
-            if entry["data"]["first_as"] not in done:
-                self.record_sealed(entry["type"], entry["data"], entry["contents"])
+            if (data := entry["data"])["first_as"] in done:
+                continue
+            done.add(data["first_as"])
+            versions = [
+                e for e in self.ledger.of_type("suite") if e.data["suite"] == data.get("suite")
+            ]
+            if entry["type"] == "suite" and versions and versions[-1].seq > entry["after"]:
+                say(
+                    f'{versions[-1].actor} also sealed "{data["suite"]}", and yours now replaces '
+                    f"theirs, which is version {len(versions)}. `evalrefresh open` gives either."
+                )
+            self.record_sealed(entry["type"], data, entry["contents"])
         if waiting:
             self.settle()
             stash.clear()
@@ -242,8 +252,8 @@ def locked(start: PathLike = ".", *, as_member: bool = True) -> Iterator[Workspa
     with lock:
         for folder in (FOLDER, sealed.RELEASES, sealed.SEALED, results.RESULTS):
             remove_unfinished(root / folder)
-        if remote := read_params(root).git.remote:
-            sharing.pull(root, remote)
+        if (shared := read_params(root).git).remote:
+            sharing.pull(root, shared.remote, shared.branch)
         workspace = Workspace(root)
         _ = workspace.params  # Its faults, and the keys', must show before anything is written.
         if as_member:

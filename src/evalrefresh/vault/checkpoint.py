@@ -44,7 +44,8 @@ def compare_checkpoint(path: Path, ledger: Ledger) -> list[str]:
     if found is None:
         return [
             f"The ledger lacks event {seq}, which the checkpoint {path} saw: it was cut short or "
-            "rolled back. If this clone is merely behind, switch to its branch and run git pull."
+            "rolled back. If this clone is merely behind, switch to its branch and run "
+            "`evalrefresh sync`, or without a `git.remote`, `git pull`."
         ]
     if found.hash != expected:
         return [

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import yaml
+
 from evalrefresh.core.errors import TransientError
 from evalrefresh.core.types import Json
 from evalrefresh.vault.dvc import Dvc
@@ -32,9 +34,13 @@ def copy_problems(root: Path, files: Sequence[Json], *, remote: bool) -> list[st
 
 def _object_name(root: Path, path: str) -> str | None:
     """What DVC stores the file under, as its pointer says."""
-    with suppress(OSError):
-        if found := re.search(rb"\bmd5: '?([0-9a-f]{32})\b", (root / f"{path}.dvc").read_bytes()):
-            return found[1].decode()
+    with suppress(
+        OSError, yaml.YAMLError, TypeError, KeyError, AttributeError, ValueError, RecursionError
+    ):
+        [out] = yaml.load((root / f"{path}.dvc").read_bytes(), yaml.BaseLoader)["outs"]
+        plain = out.keys() <= {"md5", "size", "hash", "path"} and out["path"] == Path(path).name
+        if plain and re.fullmatch(r"[0-9a-f]{32}", out["md5"]):
+            return str(out["md5"])
     return None
 
 

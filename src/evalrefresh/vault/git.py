@@ -83,13 +83,23 @@ class Git:
         self._run("push", "--quiet", "--atomic", "--follow-tags", remote, "HEAD")
         self._run("update-ref", self._shared(remote), "HEAD")
 
+    def branch(self) -> str:
+        """Empty on none."""
+        return self._run("branch", "--show-current")
+
+    def merging(self) -> bool:
+        return not self._call("rev-parse", "--quiet", "--verify", "MERGE_HEAD").returncode
+
+    def staged(self) -> list[str]:
+        return list(filter(None, self._run("diff", "--cached", "--name-only", "-z").split("\0")))
+
     def _shared(self, remote: str) -> str:
         """The name of the last commit that the remote is known to have had on our branch."""
-        return f"refs/evalrefresh/{digest([remote, self._run('symbolic-ref', 'HEAD')])[:12]}"
+        return f"refs/evalrefresh/{digest([remote, self.branch()])[:12]}"
 
     def fetch(self, remote: str) -> str | None:
         """The remote's commit on our branch, if it has one that we lack."""
-        branch = self._run("symbolic-ref", "HEAD")
+        branch = f"refs/heads/{self.branch()}"
         if not self._run("ls-remote", remote, branch):
             return None
         self._run("fetch", "--quiet", "--no-tags", remote, branch)
