@@ -13,7 +13,7 @@ def models_with_units(scratch, monkeypatch, hard):
     slots = {"a": {"from": 1, "to": 500}, "unit": ["km", "miles"]}
     texts = {f"t{n}": f"In t{n}, what is {{{{ a }}}} {{{{ unit }}}} plus 2?" for n in range(12)}
     scratch.write_suite([number_template(n, text=text, slots=slots) for n, text in texts.items()])
-    scratch.use_models(**{f"m{n}": {"ability": 3} for n in range(12)})
+    scratch.use_models(**{f"m{n}": {"ability": 2} for n in range(12)})
     usual = SimulatedModel._is_right
     monkeypatch.setattr(
         SimulatedModel, "_is_right", lambda self, ask: usual(self, ask) and not hard(ask.item)

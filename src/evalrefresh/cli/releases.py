@@ -42,6 +42,7 @@ def _refresh(quarter: str | None, dry_run: bool = False, redraw: bool = False) -
         if dry_run:
             return run.dry_run(opened)
         run.preflight(opened)
+    del opened  # It holds the last release, which the flow opens for itself.
     try:
         return run_flow(root, quarter, redraw=redraw)
     except Overtaken:

@@ -18,10 +18,12 @@ Verdict = Literal["correct", "wrong", "no_answer"]
 Outcome = Literal["answered", "truncated", "refused", "failed"]
 """How a call ended. A failed one says nothing about the model, so it is never graded."""
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False)
+
 
 def canonical(data: Any) -> bytes:
     """The one JSON spelling of `data` that hashes and signatures are taken over."""
-    return json.dumps(data, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
+    return _CANONICAL.encode(data).encode()
 
 
 def digest(data: Any) -> str:

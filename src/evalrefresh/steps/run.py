@@ -1,5 +1,6 @@
 """One refresh: its state between the steps, and the steps as flows call them."""
 
+import gc
 import secrets
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -223,6 +224,9 @@ def open_refresh(
 
     With `redraw`, a held candidate of that quarter is given up for a new draw.
     """
+    # Items and attempts are many and form no cycles. At the default rate, looking for cycles
+    # among them takes an eighth of the time.
+    gc.set_threshold(200_000, 50)
     with locked(workspace) as opened:
         yield Refresh(opened, quarter, redraw=redraw)
 

@@ -57,13 +57,9 @@ def _path(seq: int) -> str:
     return f"{FOLDER}/{seq:08d}.json"
 
 
-def _event(body: Json) -> Event:
+def _event(body: Json, signed: bytes) -> Event:
     names = ("seq", "type", "time", "actor", "key", "previous", "data")
-    return Event(**{name: body[name] for name in names}, hash=_hash(body))
-
-
-def _hash(body: Json) -> str:
-    return hashlib.sha256(canonical(body)).hexdigest()
+    return Event(**{name: body[name] for name in names}, hash=hashlib.sha256(signed).hexdigest())
 
 
 def _no_repeats(pairs: list[tuple[str, Any]]) -> Json:
@@ -82,7 +78,7 @@ class Ledger:
         self.problems: list[str] = []
         self.roster = Roster()
         expected = 1
-        for file in sorted((root / FOLDER).glob("[!.]*")):
+        for file in sorted((root / FOLDER).glob("[!.]*"), key=str):
             name = f"{FOLDER}/{file.name}"
             if not re.fullmatch(r"[0-9]{8}\.json", file.name):
                 self.problems.append(f"{name} is not an event. Move it out of the ledger.")
@@ -99,13 +95,14 @@ class Ledger:
             signature, key = body.pop("signature"), bytes.fromhex(body["key"])
             if not re.fullmatch(r"[0-9a-f]{128}", signature):
                 raise InvalidSignature
-            message = _DOMAIN + canonical(body)
+            signed = canonical(body)
+            message = _DOMAIN + signed
             Ed25519PublicKey.from_public_bytes(key).verify(bytes.fromhex(signature), message)
             if objection := self.roster.objection(body["type"], body["key"], body["actor"]):
                 return objection
             if body["format"] != FORMAT:
                 raise InputError(f"{name} was written by a newer evalrefresh. Upgrade it.")
-            event = _event(body)
+            event = _event(body, signed)
             roster = self.roster.after(event.type, event.key, event.actor, event.data)
         except InvalidSignature:
             return "was edited: its signature does not match"
@@ -140,8 +137,9 @@ class Ledger:
             "previous": self.events[-1].hash if self.events else None,
             "data": json.loads(json.dumps(data)),
         }
-        event = _event(body)
-        text = json.dumps(body | {"signature": keys.sign(_DOMAIN + canonical(body))}, indent=1)
+        signed = canonical(body)
+        event = _event(body, signed)
+        text = json.dumps(body | {"signature": keys.sign(_DOMAIN + signed)}, indent=1)
         try:
             write_durably(self._root / event.path, f"{text}\n".encode(), overwrite=False)
         except FileExistsError:
