@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 import evalrefresh  # noqa: F401  Turns telemetry off before any dependency is imported.
 from evalrefresh.grading import Sandbox
@@ -17,6 +18,8 @@ ROOT = "our évals 100%"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=80)
 settings.load_profile("seeded")
+# Hypothesis also draws on constants from whichever modules are loaded, which differs between runs.
+providers._get_local_constants = providers.Constants
 
 
 @pytest.fixture(scope="session", autouse=True)

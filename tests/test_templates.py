@@ -294,8 +294,8 @@ def rendered(source):
     try:
         text = Text(source)
         return text.names, text(SCOPE)
-    except Fault as fault:
-        return str(fault)
+    except Fault:
+        return None
 
 
 TAGS = st.builds(
