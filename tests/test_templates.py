@@ -260,7 +260,9 @@ def test_expressions_agree_with_python_on_fractions(source):
         except ZeroDivisionError:
             return None
 
-    expected = outcome(lambda: eval(re.sub(r"\d+", r"Fraction(\g<0>)", source)))
+    # Python's // gives an int, and / of two ints a float.
+    exact = re.sub(r"\d+", r"Fraction(\g<0>)", source.replace(" / ", " * 1 / "))
+    expected = outcome(lambda: eval(exact))
     assert outcome(lambda: Expression(source)({})) == expected
 
 
