@@ -1,6 +1,7 @@
 """params.yaml: every setting, validated in one place."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -63,6 +64,9 @@ class ExposureParams(Section):
     kept_back: Form | None = None
     remote_panel: bool = False
     own_hosts: Hosts = []
+
+    def kept_back_of(self, forms: Sequence[str]) -> str:
+        return self.kept_back or forms[-1]
 
 
 class ContaminationParams(Section):
@@ -143,7 +147,7 @@ class Params(Section):
     @model_validator(mode="after")
     def _one_form_is_kept_back(self) -> Self:
         exposure, forms = self.exposure, form_names(self.forms)
-        if (kept_back := exposure.kept_back or forms[-1]) not in forms:
+        if (kept_back := exposure.kept_back_of(forms)) not in forms:
             raise ValueError(f'"kept_back" must be one of the forms, {", ".join(forms)}')
         hosts = list(exposure.own_hosts)
         for name, provider in exposure.providers.items():

@@ -1,6 +1,5 @@
 """Step 3: the candidate against the plan and against history."""
 
-from collections.abc import Iterable
 from dataclasses import asdict
 
 from evalrefresh.core.types import Json
@@ -23,8 +22,3 @@ def check_candidate(plan: Plan, candidate: Candidate) -> list[Json]:
         cues=blamed_for_cues(candidate.release),
     )
     return [asdict(result) for result in run_checks(candidate.release, expected)]
-
-
-def blocking(checks: Iterable[Json]) -> list[Json]:
-    """The failed checks that hold a candidate. The other failures are warnings."""
-    return [check for check in checks if not check["ok"] and check.get("blocking", True)]

@@ -84,13 +84,13 @@ def _with_answer(item: Item, answer: str) -> Problem:
     if problem.kind == "number":
         key = read_number(typed, "point")
     elif problem.kind == "choice":
-        named = {typed} & set(problem.choices), problem.lettered.get(typed.upper())
-        if named[0] and named[1] not in (None, typed):
+        by_letter = problem.lettered.get(typed.upper())
+        if typed in problem.choices and by_letter not in (None, typed):
             raise InputError(
                 "--answer is the text of one option and the letter of another. Mend the template "
                 "and use --from-template."
             )
-        key = typed if named[0] else named[1]
+        key = typed if typed in problem.choices else by_letter
     if not key:
         wanted = {"number": "a number, such as 3.5 or 7/2", "choice": "an option's text or letter"}
         raise InputError(f"--answer must be {wanted.get(problem.kind, 'more than spaces')}.")

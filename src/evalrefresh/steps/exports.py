@@ -83,7 +83,7 @@ def export_release(
     mark = canary(workspace, event)
     write_export(format, path, items, name=str(event.release), canary=mark, request=request_for)
     shown = {key: event.data[key] for key in ("release", "forms", "format", "items", "to")}
-    kept_back = workspace.params.exposure.kept_back or source.data["forms"][-1]
+    kept_back = workspace.params.exposure.kept_back_of(source.data["forms"])
     return shown | {
         "out": str(path),
         "kept_back": kept_back if kept_back in shown["forms"] else None,

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.model_params import OURS
@@ -23,13 +23,13 @@ class Clearance:
     host: str | None = None
     assigned: tuple[str, ...] = ()
     every_form: bool = True
-    kept_back: str | None = None
+    rules: ExposureParams = field(default_factory=ExposureParams)
 
     def forms(self, forms: Sequence[str]) -> tuple[str, ...]:
         """Which of a release's `forms`, and of its originals."""
         if self.provider is None:
             return (*forms, ORIGINAL)
-        allowed = set(self.assigned) - {self.kept_back or forms[-1]}
+        allowed = set(self.assigned) - {self.rules.kept_back_of(forms)}
         allowed |= set(forms) if self.every_form else set()
         return tuple(form for form in (*forms, ORIGINAL) if form in allowed)
 
@@ -69,7 +69,7 @@ def clearance(
             'back. Use a model on your own machines, or set "remote_panel: true" under "exposure".'
         )
     assigned = tuple(params.providers[provider].forms)
-    return Clearance(provider, host, assigned, every_form, params.kept_back)
+    return Clearance(provider, host, assigned, every_form, params)
 
 
 def record_sending(
@@ -126,7 +126,7 @@ def who_saw_what(workspace: Workspace, name: str | None) -> Json:
         to = event.data.get("to")
         groups[to, None if to else event.actor].append((event, ids))
     own, static = {item.id for item in release.everything}, set(release.static)
-    kept_back = workspace.params.exposure.kept_back or release.forms[-1]
+    kept_back = workspace.params.exposure.kept_back_of(release.forms)
     # A static template's one item serves every form, so it cannot be kept back.
     guarded = {i.id for i in release.items if i.form == kept_back and i.template not in static}
     recipients: list[Json] = []

@@ -1,7 +1,7 @@
 """Looking for a release's items in corpora, and what the ledger says was found."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from evalrefresh.core.errors import Error
@@ -114,13 +114,14 @@ class Watch:
             return
         # With their siblings, which show what part of an item is its own.
         targets = _targets(item for item in items if item.template in fresh)
+        marks = list(canaries(workspace))
         for name, corpus in params.corpora.items():
             say(f"Scanning {name} for {len(targets)} items")
             scan = scan_corpora(
                 targets,
                 corpus.paths,
                 level=params.level,
-                canaries=list(canaries(workspace)),
+                canaries=marks,
                 workers=params.workers,
                 scheduler=scheduler or params.scheduler,
                 embedder=params.embedder,
@@ -143,9 +144,7 @@ def release_targets(workspace: Workspace, name: str) -> tuple[list[Target], list
     return _targets(release.everything), list(canaries(workspace))
 
 
-def record_scan(
-    workspace: Workspace, name: str, scan: Scan, corpora: Sequence[str], level: Level
-) -> Json:
+def record_scan(workspace: Workspace, name: str, scan: Scan, level: Level) -> Json:
     """Record a scan that was asked for by hand. The next refresh retires what it found."""
     published, findings = workspace.published(name), Findings(level)
     findings.add("", scan)

@@ -9,12 +9,12 @@ from evalrefresh.core.names import parse_release, quarter_after, quarters_betwee
 from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json, Release, digest
 from evalrefresh.steps.attempts import Examinee
-from evalrefresh.steps.checking import blocking
 from evalrefresh.steps.generating import Candidate
 from evalrefresh.steps.leaks import JOURNAL
 from evalrefresh.steps.planning import faulty
 from evalrefresh.steps.suites import read_suites, templates_in
 from evalrefresh.steps.workspace import Workspace
+from evalrefresh.tracking.results import blocking
 from evalrefresh.vault.codec import encode_release
 from evalrefresh.vault.sealed import RELEASES, SECRETS
 

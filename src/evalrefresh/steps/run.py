@@ -11,7 +11,7 @@ from evalrefresh.core.types import Json, Release
 from evalrefresh.steps import gating, publishing
 from evalrefresh.steps.attempts import Examinee, Examinees
 from evalrefresh.steps.authoring import verify_keys
-from evalrefresh.steps.checking import blocking, check_candidate
+from evalrefresh.steps.checking import check_candidate
 from evalrefresh.steps.generating import Candidate, generate_candidate
 from evalrefresh.steps.leaks import Watch
 from evalrefresh.steps.papers import Papers
@@ -20,7 +20,7 @@ from evalrefresh.steps.scoring import foresee, score_models
 from evalrefresh.steps.summary import summarise
 from evalrefresh.steps.workspace import PathLike, Workspace, locked
 from evalrefresh.templates import FormFiller
-from evalrefresh.tracking.results import counts
+from evalrefresh.tracking.results import blocking, counts
 from evalrefresh.vault.sealed import SECRETS
 
 REPLACEMENTS = 3

@@ -69,7 +69,7 @@ def scan_release(name: str, request: Request) -> Json:
 
         def record(scan: Scan) -> Json:
             found = replace(scan, matches=list(_read_matches(check_destination(request.out))))
-            return leaks.record_scan(workspace, name, found, request.corpora, request.level)
+            return leaks.record_scan(workspace, name, found, request.level)
 
         workspace.check_clear_place(check_destination(request.out))
         targets, canaries = leaks.release_targets(workspace, name)

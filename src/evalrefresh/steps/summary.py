@@ -6,7 +6,7 @@ from evalrefresh.core.names import quarter_of
 from evalrefresh.core.types import Json
 from evalrefresh.grading import GRADER_VERSION
 from evalrefresh.steps.workspace import Workspace
-from evalrefresh.tracking.results import LINKED_FIGURES, SCORE_FIGURES, counts, standings
+from evalrefresh.tracking.results import LINKED_FIGURES, SCORE_FIGURES, blocking, counts, standings
 from evalrefresh.vault.ledger import Event
 
 _SHOWN = (
@@ -35,7 +35,7 @@ def summarise(workspace: Workspace, event: Event, status: str) -> Json:
     retiring = (
         workspace.ledger.of_type("retirement") if event == workspace.ledger.last("release") else []
     )
-    failed = [check for check in data["checks"] if not check["ok"]]
+    holding = blocking(data["checks"])
     return {
         "release": event.release,
         "status": status,
@@ -48,8 +48,8 @@ def summarise(workspace: Workspace, event: Event, status: str) -> Json:
         "unmended": data.get("unmended", []),
         "retiring_items": sorted({n for e in retiring if e.seq > event.seq for n in e.data["ids"]}),
         "overlap": scan.without_files if scan else None,
-        "failed_checks": [check for check in failed if check.get("blocking", True)],
-        "warnings": [check for check in failed if not check.get("blocking", True)],
+        "failed_checks": holding,
+        "warnings": [c for c in data["checks"] if not c["ok"] and c not in holding],
         "equivalence": data["equivalence"],
         "second_approval": data["params"].get("team", {}).get("second_approval", False),
         "approval": data.get("approval"),

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from evalrefresh.core.files import write_durably
@@ -60,6 +60,11 @@ def counts(changes: Json) -> dict[str, int]:
     """How many items a candidate retires, adds and keeps."""
     moved = {key: sum(len(e["items"]) for e in changes[key]) for key in ("retired", "added")}
     return moved | {"kept": changes["kept"]}
+
+
+def blocking(checks: Iterable[Json]) -> list[Json]:
+    """The failed checks that hold a candidate. The other failures are warnings."""
+    return [check for check in checks if not check["ok"] and check.get("blocking", True)]
 
 
 def gate_figures(release: Event) -> Json:
