@@ -10,13 +10,16 @@ from evalrefresh.cli import (
     audit,
     authoring,
     cues,
+    doctor,
     findings,
     grading,
     importing,
     members,
     releases,
+    report,
     scanning,
     scores,
+    serving,
     suites,
     workspace,
 )
@@ -51,7 +54,7 @@ for function in (
     app.command()(function)
 app.command("import")(importing.import_file)
 app.command("open")(suites.open_suite)
-for module in (scores, findings, grading, analyses, cues, scanning):
+for module in (scores, findings, grading, analyses, cues, scanning, report, serving, doctor):
     app.add_typer(module.app)
 app.add_typer(audit.app, name="audit")
 app.add_typer(members.app, name="member")

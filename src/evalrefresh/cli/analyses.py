@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
-from evalrefresh.cli.score_lines import NOT_MEASURED, estimate, p_value
+from evalrefresh.cli.output import AsJson, Result, conclude
+from evalrefresh.report.words import NOT_MEASURED, counted, estimate, p_value, some, table
 
 app = typer.Typer()
 

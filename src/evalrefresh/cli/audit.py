@@ -8,7 +8,8 @@ import typer
 from typer import Argument, Option
 
 from evalrefresh.cli.events import detail
-from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
+from evalrefresh.cli.output import AsJson, Result, conclude
+from evalrefresh.report.words import counted, some, table
 
 app = typer.Typer(help="Verify and read the ledger.", no_args_is_help=True, rich_markup_mode=None)
 Day = Annotated[

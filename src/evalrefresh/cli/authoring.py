@@ -9,8 +9,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evalrefresh.cli.output import AsJson, Result, conclude, counted, some
+from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.core.errors import InputError
+from evalrefresh.report.words import counted, some
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of templates, or one file.")]
 Seed = Annotated[str | None, Option(help="The same seed gives the same items.")]

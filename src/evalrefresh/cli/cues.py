@@ -6,9 +6,9 @@ import typer
 from typer import Argument
 
 from evalrefresh.cli import layout as flags
-from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
-from evalrefresh.cli.score_lines import p_value
+from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.importing.layout import Layout
+from evalrefresh.report.words import counted, p_value, some, table
 
 app = typer.Typer()
 

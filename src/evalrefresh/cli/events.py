@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from evalrefresh.cli.output import Result, counted, some
-from evalrefresh.cli.score_lines import interval, named
+from evalrefresh.cli.output import Result
+from evalrefresh.report.words import counted, interval, named, some
 
 
 def detail(event: Result) -> str:

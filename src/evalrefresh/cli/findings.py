@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from evalrefresh.cli.output import AsJson, Result, conclude, table
-from evalrefresh.cli.score_lines import NOT_MEASURED, estimate, named, p_value, points
+from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.cli.scores import Live
+from evalrefresh.report.words import NOT_MEASURED, estimate, named, p_value, points, table
 
 app = typer.Typer()
 

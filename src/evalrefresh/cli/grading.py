@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from evalrefresh.cli.output import AsJson, Result, conclude, table
+from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.importing.layout import Layout
+from evalrefresh.report.words import table
 
 _WIDTH = 60
 

@@ -7,9 +7,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from evalrefresh.cli import layout as flags
-from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
+from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.core.errors import InputError
 from evalrefresh.importing.layout import Layout, Mark
+from evalrefresh.report.words import counted, some, table
 
 _MAX_WORKERS = 8
 _PROBLEMS_SHOWN = 50

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from evalrefresh.cli.output import AsJson, Result, conclude, table
+from evalrefresh.cli.output import AsJson, Result, conclude
+from evalrefresh.report.words import table
 
 if TYPE_CHECKING:
     from evalrefresh.steps.workspace import Workspace

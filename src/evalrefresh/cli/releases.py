@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from evalrefresh.cli.output import AsJson, Result, conclude, some
+from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.cli.scores import withheld
-from evalrefresh.cli.summary import show_release
+from evalrefresh.report.release_lines import show_release
+from evalrefresh.report.words import some
 
 Release = Annotated[str, Argument(help="A release's name, such as 2027Q1.")]
 

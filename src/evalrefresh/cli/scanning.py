@@ -7,9 +7,10 @@ import typer
 from typer import Option
 from typer.core import TyperCommand
 
-from evalrefresh.cli.output import AsJson, Result, conclude, counted, some
+from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.core.errors import InputError
 from evalrefresh.importing.layout import Layout
+from evalrefresh.report.words import counted, some
 from evalrefresh.scan import Level
 
 app = typer.Typer()

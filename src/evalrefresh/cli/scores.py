@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from evalrefresh.cli.output import AsJson, Result, conclude, counted, some, table
-from evalrefresh.cli.score_lines import call_lines, points, score_lines
+from evalrefresh.cli.output import AsJson, Result, conclude
+from evalrefresh.report.score_lines import call_lines, score_lines
+from evalrefresh.report.words import counted, points, some, table
 
 app = typer.Typer()
 Live = Annotated[str | None, Option("--release", help="Default: the live release.")]

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from evalrefresh.cli.authoring import Folder, Ids
-from evalrefresh.cli.output import AsJson, Result, conclude, counted, some
+from evalrefresh.cli.output import AsJson, Result, conclude
+from evalrefresh.report.words import counted, some
 
 
 def add(

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from evalrefresh.cli.output import AsJson, Result, conclude
-from evalrefresh.cli.summary import release_lines
+from evalrefresh.report.release_lines import release_lines
 
 
 def init(

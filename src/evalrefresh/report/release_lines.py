@@ -2,12 +2,13 @@
 
 from collections import Counter
 
-from evalrefresh.cli.output import Result, counted, some, table
-from evalrefresh.cli.score_lines import NOT_MEASURED, call_lines, interval, points, score_lines
 from evalrefresh.core.names import off_cycle_after, quarter_after
+from evalrefresh.core.types import Json
+from evalrefresh.report.score_lines import call_lines, score_lines
+from evalrefresh.report.words import NOT_MEASURED, counted, interval, points, some, table
 
 
-def release_lines(result: Result) -> list[str]:
+def release_lines(result: Json) -> list[str]:
     name, status, evidence = result["release"], result["status"], result["equivalence"]
     headline = {"unchanged": "is published already", "planned": "dry run"}.get(status, status)
     lines = [
@@ -65,7 +66,7 @@ def release_lines(result: Result) -> list[str]:
     return lines
 
 
-def _gate_lines(evidence: Result) -> list[str]:
+def _gate_lines(evidence: Json) -> list[str]:
     if evidence.get("waiting"):
         return []
     lines = [f"Gate: {evidence['verdict']}{' (simulated panel)' if evidence['simulated'] else ''}"]
@@ -92,7 +93,7 @@ def _gate_lines(evidence: Result) -> list[str]:
     return lines
 
 
-def show_release(result: Result) -> str:
+def show_release(result: Json) -> str:
     lines = release_lines(result)
     if result.get("dry_run"):
         lines += ["", *call_lines(result["calls"]), "Nothing was changed or sent."]

@@ -2,38 +2,11 @@
 
 from collections.abc import Iterator
 
-from evalrefresh.cli.output import Result, counted, some, table
-
-NOT_MEASURED = "not measured"
-
-
-def points(share: float | None, sign: str = "") -> str:
-    return NOT_MEASURED if share is None else f"{100 * share:{sign}z.1f}"
+from evalrefresh.core.types import Json
+from evalrefresh.report.words import NOT_MEASURED, counted, estimate, interval, named, some, table
 
 
-def interval(value: float | None, low: float | None, high: float | None, sign: str = "") -> str:
-    if value is None:
-        return NOT_MEASURED
-    return f"{points(value, sign)} ({points(low, sign)} to {points(high, sign)})"
-
-
-def estimate(found: Result | None, key: str = "value", sign: str = "") -> str:
-    """The figure `key` of a result that has a `low` and a `high`."""
-    if not found:
-        return NOT_MEASURED
-    nothing = found["low"] == found["high"] == 0
-    return "0" if nothing else interval(found[key], found["low"], found["high"], sign)
-
-
-def p_value(p: float | None) -> str:
-    return "" if p is None else f"{p:.3f}" if p >= 0.001 else "<0.001"
-
-
-def named(score: Result) -> str:
-    return str(score["model"]) + (" (simulated)" if score.get("simulated") else "")
-
-
-def score_lines(scores: list[Result]) -> list[str]:
+def score_lines(scores: list[Json]) -> list[str]:
     if not scores:
         return [f"Scores: {NOT_MEASURED}. Run `evalrefresh score MODEL`."]
     rows = [
@@ -53,7 +26,7 @@ def score_lines(scores: list[Result]) -> list[str]:
     return [table([heading, *rows]), *notes]
 
 
-def _notes(score: Result) -> Iterator[str]:
+def _notes(score: Json) -> Iterator[str]:
     outcomes = score["outcomes"] or {}
     causes = f" ({some(list(score['causes']), 3)})" if score["causes"] else ""
     if score["withheld"]:
@@ -72,7 +45,7 @@ def _notes(score: Result) -> Iterator[str]:
         yield f"flagged for {', '.join(signals)}. See `evalrefresh contamination`."
 
 
-def call_lines(calls: list[Result]) -> list[str]:
+def call_lines(calls: list[Json]) -> list[str]:
     def number(count: int | None) -> str:
         return "unknown" if count is None else f"{count:,}"
 

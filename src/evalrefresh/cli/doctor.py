@@ -1,0 +1,5 @@
+"""The command that checks the set-up."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The command that writes the HTML report."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The command that runs the servers."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Results for people: lines for the terminal, and the HTML report. Internal."""
