@@ -8,8 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from evalrefresh.cli.output import Result
-from evalrefresh.core.errors import InputError, TransientError
+from evalrefresh.core.errors import InputError, Overtaken, TransientError
+from evalrefresh.core.progress import say
+from evalrefresh.steps import run
 from evalrefresh.steps.setup import FLOW
+from evalrefresh.steps.workspace import find_root
 from evalrefresh.vault.keys import home
 
 
@@ -28,6 +31,20 @@ def _configure_prefect() -> None:
         del defaults["PREFECT_PROFILES_PATH"]
     for name, value in defaults.items():
         os.environ.setdefault(name, value)
+
+
+def run_refresh(quarter: str | None, *, dry_run: bool = False, redraw: bool = False) -> Result:
+    root = find_root()
+    with run.open_refresh(root, quarter, redraw=redraw) as opened:
+        if dry_run:
+            return run.dry_run(opened)
+        run.preflight(opened)
+    del opened  # It holds the last release, which the flow opens for itself.
+    try:
+        return run_flow(root, quarter, redraw=redraw)
+    except Overtaken:
+        say("Another clone added to the ledger first. Planning again from what it wrote.")
+        return run_flow(root, quarter, redraw=False)
 
 
 def run_flow(root: Path, quarter: str | None, *, redraw: bool) -> Result:
