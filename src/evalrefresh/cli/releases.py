@@ -24,31 +24,16 @@ def refresh(
     Running a quarter again finishes what is missing and changes nothing else.
     """
 
-    conclude(lambda: _refresh(quarter, dry_run, redraw), as_json, show_release, _held, withheld)
+    def work() -> Result:
+        from evalrefresh.cli.flow import run_refresh
+
+        return run_refresh(quarter, dry_run=dry_run, redraw=redraw)
+
+    conclude(work, as_json, show_release, _held, withheld)
 
 
 def _held(result: Result) -> bool:
     return bool(result["status"] == "held")
-
-
-def _refresh(quarter: str | None, dry_run: bool = False, redraw: bool = False) -> Result:
-    from evalrefresh.cli.flow import run_flow
-    from evalrefresh.core.errors import Overtaken
-    from evalrefresh.core.progress import say
-    from evalrefresh.steps import run
-    from evalrefresh.steps.workspace import find_root
-
-    root = find_root()
-    with run.open_refresh(root, quarter, redraw=redraw) as opened:
-        if dry_run:
-            return run.dry_run(opened)
-        run.preflight(opened)
-    del opened  # It holds the last release, which the flow opens for itself.
-    try:
-        return run_flow(root, quarter, redraw=redraw)
-    except Overtaken:
-        say("Another clone added to the ledger first. Planning again from what it wrote.")
-        return run_flow(root, quarter, redraw=False)
 
 
 def retire(
@@ -61,12 +46,13 @@ def retire(
     """Declare live items leaked, and replace them at once in an off-cycle release."""
 
     def work() -> Result:
+        from evalrefresh.cli.flow import run_refresh
         from evalrefresh.steps import retiring
         from evalrefresh.steps.workspace import locked
 
         with locked() as workspace:
             name = retiring.declare(workspace, ids or [], template or [], form or [], reason)
-        return _refresh(name)
+        return run_refresh(name)
 
     conclude(work, as_json, show_release, _held, withheld)
 
