@@ -6,7 +6,8 @@ lines. Each run notes the last event that it shows, so syncing twice adds nothin
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -25,8 +26,30 @@ _SHOWN = "evalrefresh.event"
 _LONGEST_TAG = 5000
 
 
+def store_uri(root: Path, params: MlflowParams) -> str:
+    """The team's tracking server, or else the workspace's own database."""
+    return params.uri or f"sqlite:///{quote(str(root / 'mlflow.db'))}"
+
+
+def link(root: Path, params: MlflowParams, base_url: str) -> str:
+    """The address, on the UI at `base_url`, of the history lines. It makes the experiment."""
+    with _experiment(root, params, "MLflow could not be opened: {} Check params.yaml.") as opened:
+        query = "workflowType=machine_learning&compareRunsMode=CHART"
+        return f"{base_url.rstrip('/')}/#/experiments/{opened[1]}/runs?{query}"
+
+
 def sync(root: Path, params: MlflowParams, events: Sequence[Event]) -> None:
     """Log whatever the ledger has and MLflow lacks."""
+    failed = (
+        "The scores are in the ledger, but MLflow could not be updated: {} "
+        "`evalrefresh sync` catches up, as does the next refresh."
+    )
+    with _experiment(root, params, failed) as (client, experiment):
+        _View(client, experiment, root, events).catch_up()
+
+
+@contextmanager
+def _experiment(root: Path, params: MlflowParams, failed: str) -> Iterator[tuple[Any, str]]:
     # Prefect does the retrying. MLflow's own would wait four minutes for a server that is down.
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
     from mlflow import MlflowClient
@@ -36,19 +59,15 @@ def sync(root: Path, params: MlflowParams, events: Sequence[Event]) -> None:
     for name in ("mlflow", "alembic"):
         logging.getLogger(name).setLevel(logging.ERROR)
     try:
-        client = MlflowClient(params.uri or f"sqlite:///{quote(str(root / 'mlflow.db'))}")
+        client = MlflowClient(store_uri(root, params))
         if found := client.get_experiment_by_name(params.experiment):
             experiment = found.experiment_id
         else:
             artifacts = None if params.uri else (root / "mlruns").as_uri()
             experiment = client.create_experiment(params.experiment, artifacts)
-        _View(client, experiment, root, events).catch_up()
+        yield client, experiment
     except (MlflowException, SQLAlchemyError) as error:
-        cause = " ".join(str(error).split())[:300]
-        raise TransientError(
-            f"The scores are in the ledger, but MLflow could not be updated: {cause} "
-            "`evalrefresh sync` catches up, as does the next refresh."
-        ) from None
+        raise TransientError(failed.format(" ".join(str(error).split())[:300])) from None
 
 
 def _milliseconds(event: Event) -> int:
