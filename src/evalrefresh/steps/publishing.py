@@ -13,6 +13,7 @@ from evalrefresh.steps.generating import Candidate
 from evalrefresh.steps.leaks import JOURNAL
 from evalrefresh.steps.planning import faulty
 from evalrefresh.steps.suites import read_suites, templates_in
+from evalrefresh.steps.supply import count_supply
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.tracking.results import blocking
 from evalrefresh.vault.codec import encode_release
@@ -37,6 +38,7 @@ def describe(
         "templates": len(release.templates),
         "static": release.static,
         **candidate.changes,
+        "supply": count_supply(release, workspace.params.rotation),
         "redrawn": list(release.redrawn),
         "unmended": _unmended(workspace, release),
         "checks": checks,
