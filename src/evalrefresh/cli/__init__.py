@@ -2,6 +2,7 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -23,15 +24,42 @@ from evalrefresh.cli import (
     suites,
     workspace,
 )
+from evalrefresh.cli.help import Commands
 
 app = typer.Typer(
-    help="Keep LLM eval sets fresh, private and comparable.",
+    cls=Commands,
     epilog="Exit status: 0 done, 1 a check said no, 2 bad input, 3 could not finish.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"evalrefresh {version('evalrefresh')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Keep LLM eval sets fresh, private and comparable.
+
+    Commands act on the workspace that holds the current folder. Each has its own --help.
+
+    Examples:
+      evalrefresh init ~/evals --models simulated
+      evalrefresh import quiz.xlsx --out ~/quiz
+      evalrefresh refresh
+    """
+
 
 for function in (
     workspace.init,

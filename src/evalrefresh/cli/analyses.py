@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.report.words import NOT_MEASURED, counted, estimate, p_value, some, table
@@ -14,12 +15,15 @@ from evalrefresh.report.words import NOT_MEASURED, counted, estimate, p_value, s
 app = typer.Typer()
 
 Results = Annotated[
-    Path, typer.Argument(help="A table with the columns model, template, form and correct.")
+    Path,
+    Argument(metavar="RESULTS", help="A table with the columns model, template, form and correct."),
 ]
 References = Annotated[
     list[str] | None,
-    typer.Option(
-        "--reference", help="A model known to be clean. Repeatable. By default, the other models."
+    Option(
+        "--reference",
+        metavar="MODEL",
+        help="A model known to be clean. Repeatable. Default: the other models.",
     ),
 ]
 
@@ -35,10 +39,17 @@ _DOUBTS = {
 @app.command()
 def equivalence(
     results: Results,
-    max_sd: Annotated[float, typer.Option(help="The margin for the forms' true SD.")] = 0.05,
+    max_sd: Annotated[float, Option(metavar="X", help="The margin for the forms' true SD.")] = 0.05,
     as_json: AsJson = False,
 ) -> None:
-    """Test whether forms are equally hard, and find the templates and values that are not."""
+    """Test whether forms are equally hard.
+
+    Also finds the templates and slot values whose variants are not. Needs no workspace.
+
+    Examples:
+      evalrefresh equivalence results.csv
+      evalrefresh equivalence results.csv --max-sd 0.03
+    """
 
     def work() -> Result:
         from evalrefresh.steps.analyses import equivalence_table
@@ -50,7 +61,14 @@ def equivalence(
 
 @app.command()
 def leakage(results: Results, references: References = None, as_json: AsJson = False) -> None:
-    """Find models that do better on originals than on variants, net of reference models."""
+    """Find models that do better on originals than on variants.
+
+    The gap is net of reference models. Needs no workspace.
+
+    Examples:
+      evalrefresh leakage results.csv
+      evalrefresh leakage results.csv --reference base --reference small
+    """
 
     def work() -> Result:
         from evalrefresh.steps.analyses import leakage_table
@@ -63,15 +81,25 @@ def leakage(results: Results, references: References = None, as_json: AsJson = F
 @app.command()
 def link(
     history: Annotated[
-        Path, typer.Argument(help="A table with the columns model, release, item and correct.")
+        Path,
+        Argument(
+            metavar="HISTORY", help="A table with the columns model, release, item and correct."
+        ),
     ],
     pinned: Annotated[
         list[str] | None,
-        typer.Option(help="A model that never changes. Repeatable. By default, any model."),
+        Option(metavar="MODEL", help="A model that never changes. Repeatable. Default: any model."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Put the scores of all releases on the first release's scale."""
+    """Put all releases' scores on the first release's scale.
+
+    Needs no workspace.
+
+    Examples:
+      evalrefresh link history.csv
+      evalrefresh link history.csv --pinned base
+    """
 
     def work() -> Result:
         from evalrefresh.steps.analyses import link_table
@@ -84,13 +112,19 @@ def link(
 @app.command()
 def degradation(
     results: Annotated[
-        Path, typer.Argument(help="A table with the columns model, item and correct.")
+        Path, Argument(metavar="RESULTS", help="A table with the columns model, item and correct.")
     ],
-    matches: Annotated[Path, typer.Option(help="The rows that `scan` wrote.")],
+    matches: Annotated[Path, Option(metavar="FILE", help="The rows that `scan` wrote.")],
     references: References = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score each model on all, clean and contaminated items."""
+    """Score each model on all, clean and contaminated items.
+
+    Needs no workspace.
+
+    Examples:
+      evalrefresh degradation results.csv --matches found.jsonl
+    """
 
     def work() -> Result:
         from evalrefresh.steps.analyses import degradation_table

@@ -8,13 +8,24 @@ import typer
 from typer import Argument, Option
 
 from evalrefresh.cli.events import detail
+from evalrefresh.cli.options import ITEM_ID, Release
 from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.report.words import counted, some, table
 
-app = typer.Typer(help="Verify and read the ledger.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 Day = Annotated[
     datetime | None, Option(formats=["%Y-%m-%d", "%Y/%m/%d"], metavar="YYYY-MM-DD", help="In UTC.")
 ]
+
+
+@app.callback()
+def _audit() -> None:
+    """Verify and read the ledger.
+
+    Examples:
+      evalrefresh audit verify
+      evalrefresh audit log --release 2027Q1
+    """
 
 
 def _faulty(result: Result) -> object:
@@ -24,12 +35,18 @@ def _faulty(result: Result) -> object:
 @app.command()
 def verify(
     checkpoint: Annotated[
-        Path | None, Option(help="A checkpoint file that the ledger must still contain.")
+        Path | None,
+        Option(metavar="FILE", help="A checkpoint file that the ledger must still contain."),
     ] = None,
     local: Annotated[bool, Option("--local", help="Leave the DVC remote unchecked.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Check every event's signature, the chain, and every copy of each file that is signed."""
+    """Check the ledger, and every copy of the files that it signs.
+
+    Examples:
+      evalrefresh audit verify
+      evalrefresh audit verify --checkpoint ~/2027Q1.checkpoint
+    """
 
     def work() -> Result:
         from evalrefresh.steps import audit
@@ -49,9 +66,16 @@ def verify(
 
 @app.command()
 def checkpoint(
-    out: Annotated[Path, Option(help="A file outside the workspace.")], as_json: AsJson = False
+    out: Annotated[Path, Option(metavar="FILE", help="A file outside the workspace.")],
+    as_json: AsJson = False,
 ) -> None:
-    """Note where the ledger ends, for someone else to keep. `verify --checkpoint` takes it."""
+    """Note where the ledger ends, for someone else to keep.
+
+    `verify --checkpoint` takes the file.
+
+    Examples:
+      evalrefresh audit checkpoint --out ~/2027Q1.checkpoint
+    """
 
     def work() -> Result:
         from evalrefresh.steps import audit
@@ -67,16 +91,32 @@ def checkpoint(
 
 @app.command()
 def log(
-    item: Annotated[str | None, Option(help="Only events that name this item's id.")] = None,
-    release: Annotated[str | None, Option(help="Such as 2027Q1.")] = None,
-    actor: Annotated[str | None, Option(help="As the log names them.")] = None,
-    types: Annotated[list[str] | None, Option("--type", help="Such as export. Repeatable.")] = None,
+    item: Annotated[
+        str | None, Option("--item", metavar="ITEM", help="Only events that name this item's id.")
+    ] = None,
+    release: Annotated[
+        str | None, Option("--release", metavar="RELEASE", help="Only this release's events.")
+    ] = None,
+    actor: Annotated[str | None, Option(metavar="NAME", help="Only this member's events.")] = None,
+    types: Annotated[
+        list[str] | None,
+        Option("--type", metavar="TYPE", help="Only this type, such as export. Repeatable."),
+    ] = None,
     since: Day = None,
     until: Day = None,
-    csv: Annotated[Path | None, Option(help="Also write the events to this file.")] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the events to this file.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the ledger's events. With --json, each has all its detail."""
+    """List the ledger's events.
+
+    With --json, each has all its detail.
+
+    Examples:
+      evalrefresh audit log --type export --since 2027-01-01
+      evalrefresh audit log --release 2027Q1 --csv ~/2027Q1.csv
+    """
 
     def work() -> Result:
         from evalrefresh.steps import audit
@@ -101,8 +141,16 @@ def log(
 
 
 @app.command()
-def item(name: Annotated[str, Argument(metavar="ID")], as_json: AsJson = False) -> None:
-    """Tell one item's life: published, kept, exposed, corrected, leaked and retired."""
+def item(
+    name: Annotated[str, Argument(metavar="ITEM", help=ITEM_ID)], as_json: AsJson = False
+) -> None:
+    """Tell one item's life.
+
+    It says when the item was published, kept, exposed, corrected, leaked and retired.
+
+    Examples:
+      evalrefresh audit item 3f9c2a71b04d58e6
+    """
 
     def work() -> Result:
         from evalrefresh.steps import audit
@@ -131,10 +179,12 @@ def item(name: Annotated[str, Argument(metavar="ID")], as_json: AsJson = False) 
 
 
 @app.command()
-def regenerate(
-    release: Annotated[str, Argument(help="Such as 2027Q1.")], as_json: AsJson = False
-) -> None:
-    """Make a release again from its sealed secret, and compare it item for item."""
+def regenerate(release: Release, as_json: AsJson = False) -> None:
+    """Make a release again from its sealed secret, and compare.
+
+    Examples:
+      evalrefresh audit regenerate 2027Q1
+    """
 
     def work() -> Result:
         from evalrefresh.steps import regenerating

@@ -7,24 +7,32 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
+from evalrefresh.cli.options import Folder, OnlyTemplates
 from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.core.errors import InputError
 from evalrefresh.report.words import counted, some
 
-Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of templates, or one file.")]
-Seed = Annotated[str | None, Option(help="The same seed gives the same items.")]
-Ids = Annotated[list[str] | None, Option("--template", help="Only this one. May be repeated.")]
+Seed = Annotated[str | None, Option(metavar="TEXT", help="The same seed gives the same items.")]
 
 
 def check(
     folder: Folder,
-    forms: Annotated[int, Option(min=2, max=26, help="As in params.yaml, for the supply.")] = 5,
-    share: Annotated[float, Option(min=0.01, max=1, help="Likewise.")] = 0.25,
+    forms: Annotated[int, Option(metavar="N", min=2, max=26, help="`forms` in params.yaml.")] = 5,
+    share: Annotated[
+        float, Option(metavar="X", min=0.01, max=1, help="`rotation.share` in params.yaml.")
+    ] = 0.25,
     as_json: AsJson = False,
 ) -> None:
-    """Check templates, and say how many quarters their variants will last."""
+    """Check templates, and say how long their variants will last.
+
+    Needs no workspace.
+
+    Examples:
+      evalrefresh check ~/quiz
+      evalrefresh check ~/quiz --forms 3 --share 0.5
+    """
 
     def work() -> Result:
         from evalrefresh.steps.authoring import check_folder
@@ -48,13 +56,22 @@ def check(
 
 def preview(
     folder: Folder,
-    ids: Ids = None,
-    variants: Annotated[int, Option(min=1, max=10, help="How many beside the original.")] = 2,
-    limit: Annotated[int, Option(min=1, help="How many templates.")] = 10,
+    ids: OnlyTemplates = None,
+    variants: Annotated[
+        int, Option(metavar="N", min=1, max=10, help="How many beside the original.")
+    ] = 2,
+    limit: Annotated[int, Option(metavar="N", min=1, help="How many templates.")] = 10,
     seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show each template's original and some variants side by side, with their keys."""
+    """Show originals and variants side by side, with their keys.
+
+    Needs no workspace.
+
+    Examples:
+      evalrefresh preview ~/quiz
+      evalrefresh preview ~/quiz --template q1 --variants 4
+    """
 
     def work() -> Result:
         from evalrefresh.steps import authoring
@@ -97,18 +114,27 @@ def _side_by_side(result: Result) -> str:
 
 def generate(
     folder: Folder,
-    out: Annotated[Path, Option(help="The JSONL file to write.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The JSONL file to write.")],
     forms: Annotated[
-        int | None, Option(min=1, max=10_000, help="Items for each template. Default: 5.")
+        int | None,
+        Option(metavar="N", min=1, max=10_000, help="Items for each template. Default: 5."),
     ] = None,
     cover: Annotated[
-        int | None, Option(min=1, max=3, help="Instead, cover all pairs (2) or triples (3).")
+        int | None,
+        Option(metavar="N", min=1, max=3, help="Instead, cover all pairs (2) or triples (3)."),
     ] = None,
     seed: Seed = None,
     with_original: Annotated[bool, Option("--with-original", help="Add the originals.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write variants of templates, with their answers, in the clear."""
+    """Write variants and their answers in the clear.
+
+    Needs no workspace.
+
+    Examples:
+      evalrefresh generate ~/quiz --forms 5 --out items.jsonl
+      evalrefresh generate ~/quiz --cover 2 --seed 1 --out pairs.jsonl
+    """
 
     def work() -> Result:
         from evalrefresh.exporting import check_jsonl_destination, write_jsonl
@@ -137,7 +163,13 @@ def generate(
 
 
 def schema(as_json: AsJson = False) -> None:
-    """Print the JSON Schema of template files, for editors."""
+    """Print the JSON Schema of template files, for editors.
+
+    Needs no workspace.
+
+    Examples:
+      evalrefresh schema > template.schema.json
+    """
 
     def work() -> Result:
         from evalrefresh.templates.schema import json_schema

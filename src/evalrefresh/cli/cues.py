@@ -1,9 +1,6 @@
 """The command that looks for cues in multiple-choice options."""
 
-from typing import Annotated
-
 import typer
-from typer import Argument
 
 from evalrefresh.cli import layout as flags
 from evalrefresh.cli.output import AsJson, Result, conclude
@@ -15,7 +12,7 @@ app = typer.Typer()
 
 @app.command()
 def cues(
-    file: Annotated[str, Argument(metavar="FILE", help="Anything that `import` reads.")],
+    file: flags.Items,
     question: flags.Question = None,
     context: flags.Context = None,
     answer: flags.Answer = None,
@@ -27,12 +24,17 @@ def cues(
     part: flags.Part = None,
     config: flags.Config = None,
     delimiter: flags.Delimiter = None,
-    encoding: flags.Encoding = None,
+    encoding: flags.Encoding = Layout.encoding,
     as_json: AsJson = False,
 ) -> None:
-    """Find what gives keys away in multiple-choice items. Needs no workspace and no model.
+    """Find what gives keys away in multiple-choice items.
 
-    Scores guesses such as "the longest option" or "always the first" against chance.
+    Scores guesses such as "the longest option" or "always the first" against chance. Needs no
+    workspace and no model.
+
+    Examples:
+      evalrefresh cues quiz.csv
+      evalrefresh cues quiz.xlsx --choices A,B,C,D --answer key
     """
     columns = flags.named(
         question=question, context=context, answer=answer, choices=choices, wrong=wrong
@@ -45,7 +47,7 @@ def cues(
         part=part,
         config=config,
         delimiter=delimiter,
-        encoding=encoding or Layout.encoding,
+        encoding=encoding,
     )
 
     def work() -> Result:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from evalrefresh.cli.options import Live
 from evalrefresh.cli.output import AsJson, Result, conclude
-from evalrefresh.cli.scores import Live
 from evalrefresh.report.words import NOT_MEASURED, estimate, named, p_value, points, table
 
 app = typer.Typer()
@@ -16,15 +16,29 @@ app = typer.Typer()
 
 @app.command()
 def compare(
-    first: Annotated[str, Argument(help="A model, or a release.")],
-    second: Annotated[str, Argument(help="Another.")],
-    release: Annotated[str | None, Option(help="For two models. Default: the live one.")] = None,
+    first: Annotated[str, Argument(metavar="A", help="A model, or a release.")],
+    second: Annotated[str, Argument(metavar="B", help="Another.")],
+    release: Annotated[
+        str | None,
+        Option("--release", metavar="RELEASE", help="For two models. Default: the live release."),
+    ] = None,
     history: Annotated[
-        Path | None, Option("--table", help="Results to use, as for `link`, and no workspace.")
+        Path | None,
+        Option(
+            "--table", metavar="HISTORY", help="Results to use, as for `link`, and no workspace."
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Set two models side by side, or split the change between two releases into its causes."""
+    """Set two models, or two releases, side by side.
+
+    For releases, it splits each model's change into items, grader, model and noise.
+
+    Examples:
+      evalrefresh compare gpt smollm2-360m
+      evalrefresh compare 2027Q1 2027Q2
+      evalrefresh compare 2027Q1 2027Q2 --table history.csv
+    """
 
     def work() -> Result:
         if history:
@@ -75,7 +89,12 @@ def _two_releases(result: Result) -> list[str]:
 
 @app.command()
 def contamination(release: Live = None, as_json: AsJson = False) -> None:
-    """Show each model's signs of contamination, with their intervals."""
+    """Show each model's signs of contamination.
+
+    Examples:
+      evalrefresh contamination
+      evalrefresh contamination --release 2027Q1
+    """
 
     def work() -> Result:
         from evalrefresh.steps import analysing

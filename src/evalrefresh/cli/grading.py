@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from evalrefresh.cli.layout import Encoding
 from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.importing.layout import Layout
 from evalrefresh.report.words import table
@@ -22,14 +23,16 @@ def grade(
     no_isolation: Annotated[
         bool, typer.Option("--no-isolation", help="Run replies' code with all your own rights.")
     ] = False,
-    encoding: Annotated[
-        str, typer.Option(metavar="NAME", help="If the text is not UTF-8.", show_default=False)
-    ] = Layout.encoding,
+    encoding: Encoding = Layout.encoding,
     as_json: AsJson = False,
 ) -> None:
-    """Grade replies against their keys. Needs no workspace.
+    """Grade replies against their keys.
 
     A row's key is `answer`, with any `choices`, or for code `prompt`, `test` and `entry_point`.
+    Needs no workspace.
+
+    Examples:
+      evalrefresh grade replies.jsonl
     """
 
     def work() -> Result:

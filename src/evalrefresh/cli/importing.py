@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from evalrefresh.cli import layout as flags
 from evalrefresh.cli.output import AsJson, Result, conclude
@@ -17,9 +17,7 @@ _PROBLEMS_SHOWN = 50
 
 
 def import_file(
-    file: Annotated[
-        str, Argument(metavar="FILE", help="A file, a `datasets` folder, or hf:owner/name.")
-    ],
+    file: flags.Items,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write templates to.")],
     append: Annotated[bool, Option("--append", help="Add to the templates in DIR.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier import.")] = False,
@@ -42,12 +40,18 @@ def import_file(
     part: flags.Part = None,
     config: flags.Config = None,
     delimiter: flags.Delimiter = None,
-    encoding: flags.Encoding = None,
+    encoding: flags.Encoding = Layout.encoding,
     as_json: AsJson = False,
 ) -> None:
-    """Turn a file of items into templates. Needs no workspace.
+    """Turn a file of items into templates.
 
-    Reads CSV, TSV, XLSX, JSON, JSONL, Parquet and `datasets`. The usual shapes need no flags.
+    Reads CSV, TSV, XLSX, JSON, JSONL, Parquet and `datasets`. The usual shapes need no options.
+    Needs no workspace.
+
+    Examples:
+      evalrefresh import quiz.xlsx --out ~/quiz
+      evalrefresh import quiz.csv --out ~/quiz --question prompt --answer gold
+      evalrefresh import more.jsonl --out ~/quiz --append
     """
     columns = flags.named(
         id=own_id,
@@ -72,7 +76,7 @@ def import_file(
         part=part,
         config=config,
         delimiter=delimiter,
-        encoding=encoding or Layout.encoding,
+        encoding=encoding,
     )
 
     def work() -> Result:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from evalrefresh.importing.layout import Kind, Spelling
 
@@ -28,9 +28,14 @@ NoHeader = Annotated[
 ]
 ItemKind = Annotated[Kind | None, Option(help="The kind of every item.")]
 Key = Annotated[Spelling | None, Option(help="How keys name the right option.")]
+Items = Annotated[
+    str, Argument(metavar="FILE", help="A file, a `datasets` folder, or hf:owner/name.")
+]
 Part = Annotated[
     Name, Option("--sheet", "--split", metavar="NAME", help="The sheet or split to read.")
 ]
 Config = Annotated[Name, Option(metavar="NAME", help="The dataset's configuration.")]
 Delimiter = Annotated[Name, Option(metavar="CHAR", help="What separates cells.")]
-Encoding = Annotated[Name, Option(metavar="NAME", help="If the text is not UTF-8.")]
+Encoding = Annotated[
+    str, Option(metavar="NAME", help="If the text is not UTF-8.", show_default=False)
+]

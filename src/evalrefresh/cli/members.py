@@ -13,8 +13,18 @@ from evalrefresh.report.words import table
 if TYPE_CHECKING:
     from evalrefresh.steps.workspace import Workspace
 
-app = typer.Typer(help="Share the workspace.", no_args_is_help=True, rich_markup_mode=None)
-Name = Annotated[str, Argument(help="What the ledger calls the member.")]
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+Name = Annotated[str, Argument(metavar="NAME", help="What the ledger calls the member.")]
+
+
+@app.callback()
+def _member() -> None:
+    """Share the workspace, and look after its keys.
+
+    Examples:
+      evalrefresh member join
+      evalrefresh member list
+    """
 
 
 def _show(result: Result) -> str:
@@ -36,7 +46,11 @@ def _change(
 
 @app.command("list")
 def list_members(as_json: AsJson = False) -> None:
-    """List the members."""
+    """List the members.
+
+    Examples:
+      evalrefresh member list
+    """
     from evalrefresh.steps import members
     from evalrefresh.steps.workspace import Workspace, find_root
 
@@ -45,7 +59,13 @@ def list_members(as_json: AsJson = False) -> None:
 
 @app.command()
 def join(as_json: AsJson = False) -> None:
-    """In a clone, make your own keys, and print the card by which a member can add you."""
+    """In a clone, make your own keys.
+
+    Prints the card by which a member can add you.
+
+    Examples:
+      evalrefresh member join
+    """
     from evalrefresh.steps import members
     from evalrefresh.steps.workspace import Workspace, find_root
 
@@ -63,10 +83,16 @@ def join(as_json: AsJson = False) -> None:
 @app.command()
 def add(
     name: Name,
-    card: Annotated[str, Argument(help="From their `evalrefresh member join`.")],
+    card: Annotated[str, Argument(metavar="CARD", help="From their `evalrefresh member join`.")],
     as_json: AsJson = False,
 ) -> None:
-    """Let someone, or a scheduled worker, read every release and sign events."""
+    """Let someone read every release and sign events.
+
+    A scheduled worker is added in the same way.
+
+    Examples:
+      evalrefresh member add ci-worker CARD
+    """
     from evalrefresh.steps import members
 
     advice = "Once this is pushed and they have pulled, they can read every release."
@@ -75,7 +101,13 @@ def add(
 
 @app.command()
 def remove(name: Name, as_json: AsJson = False) -> None:
-    """Start a key epoch without a member, and mark the live items as exposed to them."""
+    """Start a key epoch without a member.
+
+    The live items are marked as exposed to them.
+
+    Examples:
+      evalrefresh member remove ci-worker
+    """
     from evalrefresh.steps import members
 
     advice = (
@@ -91,7 +123,13 @@ def recover(
     key: Annotated[Path, Option(metavar="FILE", help="The recovery key.")],
     as_json: AsJson = False,
 ) -> None:
-    """Make yourself a member with the recovery key, when no member's keys are left."""
+    """Make yourself a member with the recovery key.
+
+    For when no member's keys are left.
+
+    Examples:
+      evalrefresh member recover lead --key /media/usb/recovery.key
+    """
     from evalrefresh.steps import members
 
     advice = "Remove the members whose keys are lost, and put the recovery key away again."
@@ -105,7 +143,13 @@ def renew_recovery(
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the new key.")],
     as_json: AsJson = False,
 ) -> None:
-    """Replace the recovery key. The old one opens nothing that is sealed from now on."""
+    """Replace the recovery key.
+
+    The old one opens nothing that is sealed from now on.
+
+    Examples:
+      evalrefresh member renew-recovery --out /media/usb/recovery.key
+    """
     from evalrefresh.steps import members
 
     advice = f"Move {out} somewhere offline."

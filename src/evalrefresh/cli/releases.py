@@ -3,25 +3,33 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
 
+from evalrefresh.cli.options import DryRun, ItemIds, NewFolder, Reason, Release
 from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.cli.scores import withheld
 from evalrefresh.report.release_lines import show_release
 from evalrefresh.report.words import some
 
-Release = Annotated[str, Argument(help="A release's name, such as 2027Q1.")]
-
 
 def refresh(
-    quarter: Annotated[str | None, Option(help="Such as 2027Q1. Default: this quarter.")] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Show the plan and its calls.")] = False,
+    quarter: Annotated[
+        str | None,
+        Option("--quarter", metavar="QUARTER", help="Such as 2027Q1. Default: this one."),
+    ] = None,
+    dry_run: DryRun = False,
     redraw: Annotated[bool, Option("--redraw", help="Replace a held candidate.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Retire the oldest items, publish equally hard new ones, and score every model.
+    """Make this quarter's release, and score every model on it.
 
-    Running a quarter again finishes what is missing and changes nothing else.
+    Retires the oldest items and publishes equally hard new ones. Running a quarter again finishes
+    what is missing and changes nothing else.
+
+    Examples:
+      evalrefresh refresh
+      evalrefresh refresh --quarter 2027Q1 --dry-run
+      evalrefresh refresh --redraw
     """
 
     def work() -> Result:
@@ -37,13 +45,22 @@ def _held(result: Result) -> bool:
 
 
 def retire(
-    reason: Annotated[str, Option(help="Why. It goes into the ledger, which is not encrypted.")],
-    ids: Annotated[list[str] | None, Argument(metavar="[ITEM]...", help="Live items' ids.")] = None,
-    template: Annotated[list[str] | None, Option(help="A template, to go for good.")] = None,
-    form: Annotated[list[str] | None, Option(help="A whole form.")] = None,
+    reason: Reason,
+    ids: ItemIds = None,
+    template: Annotated[
+        list[str] | None, Option(metavar="ID", help="A template, to go for good. Repeatable.")
+    ] = None,
+    form: Annotated[
+        list[str] | None, Option("--form", metavar="FORM", help="A whole form. Repeatable.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Declare live items leaked, and replace them at once in an off-cycle release."""
+    """Replace leaked items at once, in an off-cycle release.
+
+    Examples:
+      evalrefresh retire 3f9c2a71b04d58e6 --reason "Posted in a forum"
+      evalrefresh retire --form A --reason "The export was made public"
+    """
 
     def work() -> Result:
         from evalrefresh.cli.flow import run_refresh
@@ -58,12 +75,20 @@ def retire(
 
 
 def publish(
-    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
-    reason: Annotated[str, Option(help="Why. It goes into the ledger, which is not encrypted.")],
-    license: Annotated[str, Option(help="For the card, such as cc-by-4.0.")] = "other",
+    out: NewFolder,
+    reason: Reason,
+    license: Annotated[
+        str, Option(metavar="NAME", help="For the card, such as cc-by-4.0.")
+    ] = "other",
     as_json: AsJson = False,
 ) -> None:
-    """Write the retired items, with a dataset card, for making public. It uploads nothing."""
+    """Write out the retired items, for making public.
+
+    They come with a dataset card. It uploads nothing.
+
+    Examples:
+      evalrefresh publish --out ~/retired --license cc-by-4.0 --reason "For a paper"
+    """
 
     def work() -> Result:
         from evalrefresh.steps import retiring
@@ -83,10 +108,14 @@ def publish(
 
 def approve(
     release: Release,
-    reason: Annotated[str, Option(help="Why. It goes into the ledger, which is not encrypted.")],
+    reason: Reason,
     as_json: AsJson = False,
 ) -> None:
-    """Publish a candidate that the gate held, and score every model on it."""
+    """Publish a held candidate, and score every model on it.
+
+    Examples:
+      evalrefresh approve 2027Q1 --reason "Too few items for the gate"
+    """
 
     def work() -> Result:
         from evalrefresh.steps import publishing
@@ -102,18 +131,32 @@ def approve(
 
 def export(
     release: Release,
-    out: Annotated[Path, Option(help="The file or folder to write, readable by you alone.")],
-    form: Annotated[str | None, Option(help='One form, or "original". Default: all.')] = None,
+    out: Annotated[
+        Path, Option(metavar="PATH", help="The file or folder to write, readable by you alone.")
+    ],
+    form: Annotated[
+        str | None, Option("--form", metavar="FORM", help='One form, or "original". Default: all.')
+    ] = None,
     format: Annotated[
-        Literal["jsonl", "parquet", "datasets", "lm-eval", "inspect"], Option(case_sensitive=False)
+        Literal["jsonl", "parquet", "datasets", "lm-eval", "inspect"],
+        Option(help="Rows, a dataset, or a task for a harness.", case_sensitive=False),
     ] = "jsonl",
-    to: Annotated[str | None, Option(help="The provider or person who will get it.")] = None,
+    to: Annotated[
+        str | None, Option(metavar="NAME", help="The provider or person who will get it.")
+    ] = None,
     candidate: Annotated[
         bool, Option("--candidate", help="The held candidate, for a panel that runs elsewhere.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a release's items, with their answers, in the clear. Recorded as an exposure."""
+    """Write a release's items and answers in the clear.
+
+    The ledger records it as an exposure.
+
+    Examples:
+      evalrefresh export 2027Q1 --form A --out ~/form-a.jsonl --to acme
+      evalrefresh export 2027Q1 --format lm-eval --out ~/tasks
+    """
 
     def work() -> Result:
         from evalrefresh.steps.exports import export_release

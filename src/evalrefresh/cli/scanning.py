@@ -7,6 +7,7 @@ import typer
 from typer import Option
 from typer.core import TyperCommand
 
+from evalrefresh.cli import layout as flags
 from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.core.errors import InputError
 from evalrefresh.importing.layout import Layout
@@ -37,52 +38,58 @@ def scan(
         list[str],
         Option(metavar="PATH...", help="Files, folders, patterns, URLs or hf:owner/name."),
     ],
-    out: Annotated[Path, Option(metavar="F.jsonl", help="The file to write matches to.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The JSONL file to write matches to.")],
     items: Annotated[
         str | None, Option(metavar="FILE", help="The items, in any file that `import` reads.")
     ] = None,
     release: Annotated[
-        str | None, Option(metavar="R", help="In a workspace, a release in place of --items.")
+        str | None,
+        Option(
+            "--release", metavar="RELEASE", help="In a workspace, a release in place of --items."
+        ),
     ] = None,
     level: Annotated[
         Level, Option(help="Each of the first three includes those before.", case_sensitive=False)
     ] = "near",
     canary: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="A marker to look for too. May be repeated.")
+        list[str] | None, Option(metavar="TEXT", help="A marker to look for too. Repeatable.")
     ] = None,
     workers: Annotated[
-        int | None, Option(metavar="N", min=1, help="How many processes. All cores by default.")
+        int | None,
+        Option(metavar="N", min=1, help="How many processes. Default: one for each core."),
     ] = None,
     scheduler: Annotated[
         str | None,
         Option(metavar="ADDRESS", help="Run on this Dask cluster, which sees the items."),
     ] = None,
-    seed: Annotated[int, Option(metavar="S", min=0, help="For the windows of --level gpt4.")] = 0,
+    seed: Annotated[int, Option(metavar="N", min=0, help="For the windows of --level gpt4.")] = 0,
     clean: Annotated[
-        Path | None, Option(metavar="OUT", help="Write the corpus here, without what matches.")
+        Path | None, Option(metavar="PATH", help="Write the corpus here, without what matches.")
     ] = None,
     cut: Annotated[
         Literal["documents", "spans"] | None,
-        Option(help="What --clean leaves out. Documents by default.", case_sensitive=False),
+        Option(help="What --clean leaves out. Default: documents.", case_sensitive=False),
     ] = None,
-    question: Annotated[
-        str | None, Option(metavar="COLUMN", help="The column of the items' questions.")
-    ] = None,
-    part: Annotated[
-        str | None, Option("--sheet", "--split", metavar="NAME", help="The items' sheet or split.")
-    ] = None,
+    question: flags.Question = None,
+    part: flags.Part = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find items in training corpora. With --items, needs no workspace.
+    """Find items in training corpora.
 
-    Matches leave the exit status at 0. It is 1 if some of the corpus could not be read.
+    With --items it needs no workspace. Matches leave the exit status at 0. It is 1 if some of the
+    corpus could not be read.
+
+    Examples:
+      evalrefresh scan --items test.jsonl --corpus train/ --out found.jsonl
+      evalrefresh scan --release 2027Q1 --corpus sft/*.zst --out ~/found.jsonl
+      evalrefresh scan --items test.csv --corpus raw/ --out found.jsonl --clean clean/
     """
 
     def work() -> Result:
         if (items is None) == (release is None):
-            raise InputError("Say what to look for with either --items FILE or --release R.")
+            raise InputError("Say what to look for with either --items FILE or --release RELEASE.")
         if cut and not clean:
-            raise InputError("--cut says what --clean leaves out. Add --clean OUT.")
+            raise InputError("--cut says what --clean leaves out. Add --clean PATH.")
         if not all(text.strip() for text in canary or ()):
             raise InputError("--canary is empty. Give the marker's text.")
         from evalrefresh.steps.scanning import Request, scan_items, scan_release

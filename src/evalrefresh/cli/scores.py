@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from evalrefresh.cli.options import DryRun, ItemIds, Live, Reason
 from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.report.score_lines import call_lines, score_lines
 from evalrefresh.report.words import counted, points, some, table
 
 app = typer.Typer()
-Live = Annotated[str | None, Option("--release", help="Default: the live release.")]
 
 
 def withheld(result: Result) -> bool:
@@ -20,14 +20,19 @@ def withheld(result: Result) -> bool:
 
 @app.command()
 def score(
-    model: Annotated[str, Argument(help='A name under "models" in params.yaml.')],
+    model: Annotated[str, Argument(metavar="MODEL", help='A name under "models" in params.yaml.')],
     release: Live = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Show the calls and who would get them; send nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score one model on a release. Only calls that have no stored reply are made."""
+    """Score one model on a release.
+
+    Only calls that have no stored reply are made.
+
+    Examples:
+      evalrefresh score gpt --dry-run
+      evalrefresh score gpt --release 2027Q1
+    """
 
     def work() -> Result:
         from evalrefresh.steps.scoring import preview_score, score_release
@@ -55,13 +60,23 @@ def score(
 def ingest(
     files: Annotated[
         list[Path],
-        Argument(help="Tables, lm-evaluation-harness samples, or Inspect logs.", metavar="FILE..."),
+        Argument(help="Tables, lm-evaluation-harness samples, or Inspect logs.", metavar="FILE"),
     ],
-    model: Annotated[str | None, Option(help="Its name here. Default: as the file has it.")] = None,
-    release: Annotated[str | None, Option(help="Default: the one that has the items.")] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="Its name here. Default: as the file has it.")
+    ] = None,
+    release: Annotated[
+        str | None,
+        Option("--release", metavar="RELEASE", help="Default: the one that has the items."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Take in results that were made elsewhere, and score them."""
+    """Take in results that were made elsewhere, and score them.
+
+    Examples:
+      evalrefresh ingest results.csv --model candidate --release 2027Q1
+      evalrefresh ingest logs/run.eval
+    """
 
     def work() -> Result:
         from evalrefresh.steps import ingest
@@ -91,20 +106,32 @@ def ingest(
 
 @app.command()
 def erratum(
-    reason: Annotated[str, Option(help="Why. It goes into the ledger, which is not encrypted.")],
-    ids: Annotated[list[str] | None, Argument(metavar="[ITEM]...", help="Items' ids.")] = None,
+    reason: Reason,
+    ids: ItemIds = None,
     template: Annotated[
-        list[str] | None, Option(help="All of a template's items, and its original.")
+        list[str] | None,
+        Option(metavar="ID", help="A template's items and its original. Repeatable."),
     ] = None,
-    release: Annotated[str | None, Option(help="For --template. Default: the live one.")] = None,
-    answer: Annotated[str | None, Option(help="The right key of one item.")] = None,
+    release: Annotated[
+        str | None,
+        Option("--release", metavar="RELEASE", help="For --template. Default: the live release."),
+    ] = None,
+    answer: Annotated[str | None, Option(metavar="KEY", help="The right key of one item.")] = None,
     from_template: Annotated[
         bool, Option("--from-template", help="Take the keys from the mended template.")
     ] = False,
     withdraw: Annotated[bool, Option("--withdraw", help="Leave the items out of scores.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Correct the key of published items, or withdraw them. `regrade` then updates the scores."""
+    """Correct the key of published items, or withdraw them.
+
+    `regrade` then updates the scores.
+
+    Examples:
+      evalrefresh erratum 3f9c2a71b04d58e6 --answer 42 --reason "Wrong key"
+      evalrefresh erratum --template q7 --from-template --reason "Wrong rule"
+      evalrefresh erratum --template q7 --withdraw --reason "Ambiguous"
+    """
 
     def work() -> Result:
         from evalrefresh.core.errors import InputError
@@ -131,10 +158,19 @@ def erratum(
 
 @app.command()
 def regrade(
-    release: Annotated[str | None, Option(help="Default: every release.")] = None,
+    release: Annotated[
+        str | None, Option("--release", metavar="RELEASE", help="Default: every release.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Grade the stored replies again, with today's grader and errata. No model is called."""
+    """Grade stored replies again, with today's grader and errata.
+
+    No model is called.
+
+    Examples:
+      evalrefresh regrade
+      evalrefresh regrade --release 2027Q1
+    """
 
     def work() -> Result:
         from evalrefresh.steps import scoring
@@ -159,7 +195,12 @@ def regrade(
 
 @app.command()
 def exposure(release: Live = None, as_json: AsJson = False) -> None:
-    """Say who has seen which of a release's items."""
+    """Show who has seen which of a release's items.
+
+    Examples:
+      evalrefresh exposure
+      evalrefresh exposure --release 2027Q1
+    """
 
     def work() -> Result:
         from evalrefresh.steps.exposure import who_saw_what

@@ -5,17 +5,25 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evalrefresh.cli.authoring import Folder, Ids
+from evalrefresh.cli.options import Folder, NewFolder, OnlyTemplates
 from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.report.words import counted, some
 
 
 def add(
     folder: Folder,
-    suite: Annotated[str, Option(help="Its name. Using a name again replaces that suite.")],
+    suite: Annotated[
+        str, Option(metavar="NAME", help="Its name. Using a name again replaces that suite.")
+    ],
     as_json: AsJson = False,
 ) -> None:
-    """Seal templates into the workspace as a private suite, which git never sees in the clear."""
+    """Seal templates into the workspace as a private suite.
+
+    Git never sees them in the clear.
+
+    Examples:
+      evalrefresh add ~/quiz --suite quiz
+    """
 
     def work() -> Result:
         from evalrefresh.steps.suites import add_suite
@@ -38,12 +46,19 @@ def add(
 
 
 def open_suite(
-    suite: Annotated[str, Argument(help="A private suite's name.")],
-    out: Annotated[Path, Option(help="A new or empty folder.")],
-    version: Annotated[int | None, Option(min=1, help="Default: the latest.")] = None,
+    suite: Annotated[str, Argument(metavar="SUITE", help="A private suite's name.")],
+    out: NewFolder,
+    version: Annotated[int | None, Option(metavar="N", min=1, help="Default: the latest.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a private suite out in the clear, for editing. Recorded in the ledger."""
+    """Write a private suite out in the clear, for editing.
+
+    The ledger records it.
+
+    Examples:
+      evalrefresh open quiz --out ~/quiz
+      evalrefresh open quiz --version 1 --out ~/quiz-as-it-was
+    """
 
     def work() -> Result:
         from evalrefresh.steps import suites
@@ -63,11 +78,20 @@ def open_suite(
 
 def draft(
     folder: Annotated[Path, Argument(metavar="DIR", help="A folder of templates.")],
-    ids: Ids = None,
-    limit: Annotated[int | None, Option(min=1, help="Try at most this many.")] = None,
+    ids: OnlyTemplates = None,
+    limit: Annotated[
+        int | None, Option(metavar="N", min=1, help="How many templates. Default: all.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Have the models under `drafting` in params.yaml draft variants of static templates."""
+    """Have a model draft variants of static templates.
+
+    It uses the models under `drafting` in params.yaml.
+
+    Examples:
+      evalrefresh draft ~/quiz --limit 10
+      evalrefresh draft ~/quiz --template q3
+    """
 
     def work() -> Result:
         from evalrefresh.steps.drafting import draft_folder
@@ -90,10 +114,16 @@ def draft(
 
 def accept(
     folder: Annotated[Path, Argument(metavar="DIR", help="A folder of templates with drafts.")],
-    ids: Annotated[list[str], Argument(metavar="ID...", help="The drafts that you have read.")],
+    ids: Annotated[list[str], Argument(metavar="ID", help="The drafts that you have read.")],
     as_json: AsJson = False,
 ) -> None:
-    """Put drafts in the place of the static templates that they were made from."""
+    """Put drafts in the place of their static templates.
+
+    Needs no workspace.
+
+    Examples:
+      evalrefresh accept ~/quiz q3 q8
+    """
 
     def work() -> Result:
         from evalrefresh.steps.drafting import accept_drafts

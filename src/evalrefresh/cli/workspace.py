@@ -17,7 +17,15 @@ def init(
     ] = "local",
     as_json: AsJson = False,
 ) -> None:
-    """Make a workspace, with git, DVC, a default remote, keys and the starter suite."""
+    """Make a workspace.
+
+    It gets git, DVC, a default remote, keys and the starter suite.
+
+    Examples:
+      evalrefresh init ~/evals
+      evalrefresh init ~/rehearsal --models simulated
+      evalrefresh init .
+    """
 
     def work() -> Result:
         from evalrefresh.steps import setup
@@ -41,7 +49,12 @@ def init(
 
 
 def status(as_json: AsJson = False) -> None:
-    """Show the live release with its scores, and any candidate that is held."""
+    """Show the live release, its scores and any held candidate.
+
+    Examples:
+      evalrefresh status
+      evalrefresh status --json
+    """
 
     def work() -> Result:
         from evalrefresh.steps import summary
@@ -59,7 +72,11 @@ def status(as_json: AsJson = False) -> None:
 
 
 def results(as_json: AsJson = False) -> None:
-    """Write results/ from the ledger. This is what `dvc repro` runs."""
+    """Write results/ from the ledger, as `dvc repro` does.
+
+    Examples:
+      evalrefresh results
+    """
 
     def work() -> Result:
         from evalrefresh.steps.workspace import Workspace, find_root
@@ -73,7 +90,14 @@ def results(as_json: AsJson = False) -> None:
 
 
 def sync(as_json: AsJson = False) -> None:
-    """Bring git, its remote, results/ and MLflow up to the ledger, as after an outage."""
+    """Bring git, results/ and MLflow up to the ledger.
+
+    Run it after an outage, or to rebuild a lost mlflow.db. It pushes to the git remote that
+    params.yaml names.
+
+    Examples:
+      evalrefresh sync
+    """
 
     def work() -> Result:
         from evalrefresh.steps.scoring import catch_up

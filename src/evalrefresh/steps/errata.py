@@ -114,8 +114,6 @@ def _as_mended(item: Item, template: Template | None) -> Problem:
 def _record(
     workspace: Workspace, action: str, items: Sequence[Item], reason: str, keys: Json | None
 ) -> Json:
-    if not reason.strip():
-        raise InputError("--reason is empty. Say what is wrong, without quoting the item.")
     ids = {item.id for item in items}
     releases = [
         event.release
@@ -128,7 +126,7 @@ def _record(
         "templates": sorted({item.template for item in items}),
         "release": releases[-1],
         "releases": releases,
-        "reason": reason.strip(),
+        "reason": reason,
     }
     event = workspace.record_sealed("erratum", data, {"keys": {"keys": keys}} if keys else {})
     workspace.settle()

@@ -14,12 +14,6 @@ from evalrefresh.steps.exposure import described
 from evalrefresh.steps.workspace import Workspace
 
 
-def _given(reason: str) -> str:
-    if not reason.strip():
-        raise InputError("--reason is empty. Say why, without quoting an item.")
-    return reason.strip()
-
-
 def declare(
     workspace: Workspace,
     ids: Sequence[str],
@@ -54,7 +48,7 @@ def declare(
         "release": release.name,
         "ids": everything,
         "retired": retired,
-        "reason": _given(reason),
+        "reason": reason,
     }
     if not any(event.data == data for event in workspace.ledger.of_type("retirement")):
         workspace.record("retirement", data)
@@ -79,7 +73,7 @@ def publish_retired(workspace: Workspace, out: Path, reason: str, license: str) 
     if not (items := Corrections(workspace).standing(retired.values())):
         raise InputError("No item has retired yet.")
     about = {"release": current.name, "of": live.seq, "format": "card", "to": "the public"}
-    event = workspace.record("export", about | described(items) | {"reason": _given(reason)})
+    event = workspace.record("export", about | described(items) | {"reason": reason})
     workspace.settle()
     workspace.git.exclude(path)
     write_public(path, items, canary=canary(workspace, event), license=license)

@@ -1,0 +1,37 @@
+"""The arguments and options that several commands share: one name and one sentence for each."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+
+def _given(reason: str) -> str:
+    if not reason.strip():
+        raise BadParameter("it is empty. Say why, without quoting an item.")
+    return reason.strip()
+
+
+ITEM_ID = "An item's `id`, as an export gives it."
+
+Release = Annotated[str, Argument(metavar="RELEASE", help="A release's name, such as 2027Q1.")]
+Live = Annotated[
+    str | None, Option("--release", metavar="RELEASE", help="Default: the live release.")
+]
+Reason = Annotated[
+    str,
+    Option(
+        metavar="TEXT",
+        callback=_given,
+        help="Why. It goes into the ledger, which is not encrypted.",
+    ),
+]
+DryRun = Annotated[
+    bool, Option("--dry-run", help="Show the calls and who would get them, and change nothing.")
+]
+ItemIds = Annotated[list[str] | None, Argument(metavar="ITEM", help=ITEM_ID)]
+Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of templates, or one file.")]
+OnlyTemplates = Annotated[
+    list[str] | None, Option("--template", metavar="ID", help="Only this template. Repeatable.")
+]
+NewFolder = Annotated[Path, Option("--out", metavar="DIR", help="A new or empty folder.")]
