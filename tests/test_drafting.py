@@ -110,6 +110,19 @@ def test_a_draft_of_an_item_that_has_changed_since_is_refused(starter, script):
     assert "as it is now" in starter.run("accept", script.folder, "legs/1", status=2).stderr
 
 
+def test_a_draft_keeps_the_rubric_that_its_item_is_judged_by(starter, script):
+    (script.folder / "all.yaml").write_text(f"{SUITE}  rubric: Names Lima, in any words.\n")
+    script.draft = (
+        "text: What is the capital of Peru{{ end }}\nanswer: Lima\n"
+        "slots: {end: ['?', '??', '???', '.', '!', ':', ' now?']}"
+    )
+    starter.json("draft", script.folder, "--template", "capital")
+    starter.run("accept", script.folder, "capital")
+    *_, capital = load_templates(read_sources(script.folder))
+    assert len(capital.wordings) == 1 + len(REWORDINGS)
+    assert capital.render((1,)).rubric == "Names Lima, in any words."
+
+
 def test_a_provider_drafts_only_if_it_may_see_originals_and_is_recorded(starter, script):
     author = script.models["author"] | {"provider": "acme"}
     starter.set(drafting={"author": author}, exposure={"providers": {"acme": {"forms": "A"}}})

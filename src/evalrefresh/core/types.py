@@ -18,6 +18,8 @@ Verdict = Literal["correct", "wrong", "no_answer"]
 Outcome = Literal["answered", "truncated", "refused", "failed"]
 """How a call ended. A failed one says nothing about the model, so it is never graded."""
 
+MAX_OPTIONS = len(ascii_uppercase)
+
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False)
 
 
@@ -55,6 +57,12 @@ class Problem:
     def lettered(self) -> dict[str, str]:
         """The options in order, each under the letter that it is shown with."""
         return dict(zip(self.labels or ascii_uppercase, self.choices, strict=False))
+
+    @property
+    def with_options(self) -> str:
+        """The question, and below it each option after its letter."""
+        options = (f"{letter}. {option}" for letter, option in self.lettered.items())
+        return "\n".join([self.question, *options])
 
     @property
     def key_places(self) -> tuple[int, ...]:

@@ -1,7 +1,6 @@
 """Asking a model for a template or paraphrases, and reading its reply as a template's text."""
 
 import re
-from string import ascii_uppercase
 
 import yaml
 
@@ -30,11 +29,6 @@ _ANSWERS = {
 }
 
 
-def _asked(problem: Problem) -> str:
-    options = zip(ascii_uppercase, problem.choices, strict=False)
-    return "\n".join([problem.question, *(f"{letter}. {text}" for letter, text in options)])
-
-
 def template_request(problem: Problem) -> str:
     tests = f"\nTests:\n{problem.test}" if problem.test else ""
     return (
@@ -42,7 +36,7 @@ def template_request(problem: Problem) -> str:
         "With each slot at its first or `original` value it must give back the item word for "
         f"word. Here is the template of another item:\n\n```yaml\n{_EXAMPLE}\n```\n\n"
         f"{_ANSWERS[problem.kind]} Reply with one YAML code block.\n\n"
-        f"Item:\n{_asked(problem)}\nAnswer: {problem.answer}{tests}"
+        f"Item:\n{problem.with_options}\nAnswer: {problem.answer}{tests}"
     )
 
 
@@ -59,7 +53,7 @@ def solution_request(problem: Problem) -> str:
     if problem.kind == "code":
         return f"Complete this function. Reply with one Python code block.\n\n{problem.question}"
     what = "the option's letter" if problem.choices else "the answer alone"
-    return f'{_asked(problem)}\n\nWork it out, then end with "The answer is" and {what}.'
+    return f'{problem.with_options}\n\nWork it out, then end with "The answer is" and {what}.'
 
 
 def drafted_template(template: Template, reply: str) -> str:
@@ -89,6 +83,8 @@ def reworded_template(template: Template, wordings: list[str]) -> str:
         body |= {"choices": list(map(literal, problem.choices)), "shuffle": False}
     if problem.accept:
         body["accept"] = list(map(literal, problem.accept))
+    if problem.rubric:
+        body["rubric"] = literal(problem.rubric)
     return _with_identity(template, _dump(body | {"answer": literal(problem.answer)}))
 
 

@@ -85,8 +85,8 @@ class _Drafter:
 
 def _require_same_item(draft: Template, static: Template) -> None:
     def words(problem: Problem) -> list[list[str]]:
-        parts = (problem.question, problem.answer, problem.test, *problem.choices, *problem.accept)
-        return [part.split() for part in parts]
+        parts = (problem.question, problem.answer, problem.test, problem.rubric)
+        return [part.split() for part in (*parts, *problem.choices, *problem.accept)]
 
     if draft.kind != static.kind or words(draft.original()) != words(static.original()):
         raise InputError(f'The draft of "{static.id}" does not give back the item as it is now.')
