@@ -234,8 +234,8 @@ def test_urls(tmp_path, small_shards):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/web"
         folder, signed = scan(f"{url}/"), scan(f"{url}/a.jsonl.zst?signature=secret")
-        with pytest.raises(InputError, match="not found"):
-            scan(f"{url}/typo.jsonl")
+        with pytest.raises(InputError, match=r"/web/typo\.jsonl was not found"):
+            scan(f"{url}/typo.jsonl?signature=secret")
         server.shutdown()
     assert (found(folder), folder.problems) == (PLANTED * 3, [])
     assert [match.file for match in signed.matches] == [f"{url}/a.jsonl.zst"] * 3

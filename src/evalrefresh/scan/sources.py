@@ -63,7 +63,8 @@ def list_sources(corpora: Sequence[str], root: Path | None = None) -> list[Sourc
         else:
             sources = _local(corpus.removeprefix("file://"), root or Path())
         if not sources:
-            raise InputError(f'The corpus "{corpus}" matches no file. Check the path or pattern.')
+            name = _without_secrets(corpus) if _is_url(corpus) else corpus
+            raise InputError(f'The corpus "{name}" matches no file. Check the path or pattern.')
         for source in sources:
             same = os.path.realpath(source.address) if source.is_local else source.address
             found.setdefault(same, source)
@@ -78,6 +79,11 @@ def has_changed(source: Source) -> bool:
 
 def _is_url(corpus: str) -> bool:
     return bool(re.match(r"[\w+]+(::\w+)*://", corpus))
+
+
+def _without_secrets(url: str) -> str:
+    """Rows and messages must not pass on a password, or the signature in a query."""
+    return re.sub(r"(?<=://)[^/@]*:[^/@]*@|\?.*", "", url)
 
 
 def _local(corpus: str, root: Path) -> list[Source]:
@@ -119,16 +125,17 @@ def _walk(name: str, path: str, seen: set[tuple[int, int]], *, named: bool) -> I
 def _remote(url: str) -> list[Source]:
     from fsspec.core import url_to_fs
 
+    shown = _without_secrets(url)
     try:
         system, path = url_to_fs(url)
         files, named = _find(system, path)
     except FileNotFoundError:
-        raise InputError(f"{url} was not found, or cannot be reached. Check it.") from None
+        raise InputError(f"{shown} was not found, or cannot be reached. Check it.") from None
     except (ImportError, ValueError) as error:  # fsspec says which package or protocol it lacks.
-        raise InputError(f"Cannot open {url}: {error}") from None
+        raise InputError(f"Cannot open {shown}: {error}") from None
     except Exception as error:  # Each store has its own types.
         raise TransientError(
-            f"Cannot list {url} ({type(error).__name__}). Check the network and your credentials."
+            f"Cannot list {shown} ({type(error).__name__}). Check the network and your credentials."
         ) from None
     outer = "".join(url.partition("::")[1:])
     sources = []
@@ -136,8 +143,7 @@ def _remote(url: str) -> list[Source]:
         if _NOT_CORPUS.isdisjoint(file.split("/")):
             address = url if named else system.unstrip_protocol(file) + outer
             version = next((str(info[key]) for key in _VERSIONS if info.get(key)), "")
-            # Rows and messages must not pass on a password, or the signature in a query.
-            name = re.sub(r"(?<=://)[^/@]*:[^/@]*@|\?.*", "", address)
+            name = _without_secrets(address)
             sources.append(Source(name, address, info.get("size") or 0, version, named))
     return sources
 
