@@ -1,6 +1,9 @@
 """The JSON kernel, held equal to the standard library's parser."""
 
 import json
+import os
+import subprocess
+import sys
 from unittest.mock import patch
 
 import pytest
@@ -94,3 +97,11 @@ def test_half_a_surrogate_pair_is_no_fault_and_bytes_that_are_not_utf8_are(read)
 
 def test_a_bad_line_still_gives_its_text(read):
     assert "after\nthe fault" in read('{}\n{"a": oops, "b": "after\\nthe fault')[0][1]
+
+
+def test_the_kernel_loads_where_no_cache_can_be_written():
+    """This locator serves only notebooks, so numba finds no folder, as in a read-only container."""
+    nowhere = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    command = [sys.executable, "-c", "import evalrefresh.scan.formats.json_kernel"]
+    done = subprocess.run(command, env=nowhere, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -4,12 +4,14 @@ It accepts what `json.loads` does. A record's text is its strings and numbers, a
 fault onwards it copies all that is left of the record, so that damage hides nothing.
 """
 
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
+
+from evalrefresh.scan.matching.kernels import kernel
 
 LINES, VALUES, ARRAY = -1, 0, 1
 """What a record is: a line, an outermost value, or an element of the outermost array."""
@@ -32,13 +34,6 @@ _ESCAPES[list(b'"\\/bfnrt')] = list(b'"\\/\b\f\n\r\t')
 _HEX = np.full(256, -1, np.int64)
 _HEX[list(b"0123456789abcdefABCDEF")] = [*range(16), *range(10, 16)]
 _WORDS = np.frombuffer(b"true false null NaN Infinity -Infinity ", np.uint8)
-
-_Function = TypeVar("_Function")
-
-
-def _compiled(function: _Function) -> _Function:
-    """Nothing here allocates, and counting references to arrays would cost more than the work."""
-    return cast(_Function, njit(function, cache=True, nogil=True, forceinline=True, _nrt=False))
 
 
 def _vector_copy(_: Any, data: Any, at: Any, out: Any, to: Any) -> Any:
@@ -66,7 +61,7 @@ def _vector_copy(_: Any, data: Any, at: Any, out: Any, to: Any) -> Any:
 _copy_plain = intrinsic(_vector_copy)
 
 
-@_compiled
+@kernel
 def _code_unit(data: Any, i: int) -> int:
     """The value of the `\\uXXXX` at `i`. Negative if there is none."""
     if i + 6 > len(data) or data[i] != _BACKSLASH or data[i + 1] != ord("u"):
@@ -75,7 +70,7 @@ def _code_unit(data: Any, i: int) -> int:
     return int(high | _HEX[data[i + 4]] << 4 | _HEX[data[i + 5]])
 
 
-@_compiled
+@kernel
 def _unescape(code: int, data: Any, i: int, out: Any, o: int) -> tuple[int, int]:
     """Write a `\\uXXXX`, or a surrogate pair of them, as UTF-8. Returns the places after it."""
     if code >> 10 == 0x36 and _code_unit(data, i + 6) >> 10 == 0x37:
@@ -89,14 +84,14 @@ def _unescape(code: int, data: Any, i: int, out: Any, o: int) -> tuple[int, int]
     return i + 6, o + more + 1
 
 
-@_compiled
+@kernel
 def _digits_end(data: Any, i: int) -> int:
     while i < len(data) and ord("0") <= data[i] <= ord("9"):
         i += 1
     return i
 
 
-@_compiled
+@kernel
 def _number_end(data: Any, start: int) -> int:
     """Where the number at `start` ends, which is at `start` if there is none."""
     first = start + (data[start] == ord("-"))
@@ -111,7 +106,7 @@ def _number_end(data: Any, start: int) -> int:
     return i if i > first else start
 
 
-@_compiled
+@kernel
 def _word_end(data: Any, start: int) -> int:
     """The same for one of `_WORDS`."""
     i = start
@@ -130,7 +125,7 @@ def new_state() -> Any:
     return np.zeros(MAX_DEPTH + 2, np.int64)
 
 
-@_compiled
+@kernel
 def unpack(
     data: Any, i: int, last: bool, unit: int, state: Any, out: Any, o: int, table: Any
 ) -> tuple[int, int, int]:
@@ -222,7 +217,7 @@ def unpack(
     return i, o, count
 
 
-@_compiled
+@kernel
 def _is_mark(data: Any, i: int) -> bool:
     """Files that were joined each bring their byte-order mark."""
     return bool(data[i] == 0xEF and data[i + 1] == 0xBB and data[i + 2] == 0xBF)
