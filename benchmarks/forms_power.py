@@ -15,6 +15,7 @@ from scipy import optimize
 from scipy.special import expit
 
 from evalrefresh.stats import compare_forms, round_alpha, slot_effects, uneven_templates
+from evalrefresh.stats.cells import as_cells, by_row
 
 MARGIN, ROUNDS = 0.05, 2
 ONE, EVEN, TWO = np.array([[0, 0, -1, 0, 0], [-2, -1, 0, 1, 2], [-1, -1, 0, 0, 0]], dtype=float)
@@ -191,11 +192,9 @@ def slot_trial(templates, items, models, affected):
     chances = 0.25 + 0.7 * expit(logits(templates, items, models) + noise)
     chances[:, :affected] -= 0.2 * unit[:affected]
     slots = {"unit": unit, "follower": follower, "name": rng.integers(6, size=unit.shape)}
-    effects = slot_effects(
-        answers(chances).reshape(models, -1),
-        np.repeat(np.arange(templates), items).tolist(),
-        {name: values.ravel().tolist() for name, values in slots.items()},
-    )
+    scores = answers(chances)
+    coded = {name: (range(6), by_row(values, scores)) for name, values in slots.items()}
+    effects = slot_effects(as_cells(scores), range(templates), coded)
     true = [e for e in effects if e.slot == "unit" and (e.template or 0) < affected]
     return bool(true), len(effects) > len(true)
 

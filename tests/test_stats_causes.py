@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from evalrefresh.stats import slot_effects, uneven_templates
+from evalrefresh.stats.cells import as_cells, by_row
 
 
 def answers(rng, chances):
@@ -49,10 +50,10 @@ def test_copies_of_a_deterministic_model_are_no_evidence():
 
 
 def effects(scores, **slots):
-    models, templates, items = scores.shape
-    names = [f"t{n}" for n in range(templates) for _ in range(items)]
-    labels = {name: values.ravel().tolist() for name, values in slots.items()}
-    return slot_effects(scores.reshape(models, -1), names, labels)
+    cells = as_cells(scores)
+    coded = {name: np.unique_inverse(by_row(values, scores)) for name, values in slots.items()}
+    names = [f"t{n}" for n in range(cells.shape[1])]
+    return slot_effects(cells, names, {k: (v.tolist(), codes) for k, (v, codes) in coded.items()})
 
 
 def test_a_value_is_pooled_over_templates_and_its_follower_is_not_blamed():

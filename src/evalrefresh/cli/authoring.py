@@ -4,7 +4,6 @@ import io
 import json
 import shutil
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Annotated
 
 from typer import Option
@@ -12,6 +11,7 @@ from typer import Option
 from evalrefresh.cli.options import Folder, OnlyTemplates
 from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.core.errors import InputError
+from evalrefresh.core.types import Problem
 from evalrefresh.report.words import counted, some
 
 Seed = Annotated[str | None, Option(metavar="TEXT", help="The same seed gives the same items.")]
@@ -91,8 +91,7 @@ def _side_by_side(result: Result) -> str:
         return Text("".join(c if c.isprintable() or c in "\n\t" else " " for c in text).rstrip())
 
     def asked(row: Result) -> str:
-        options = zip(ascii_uppercase, row["choices"] or (), strict=False)
-        return "\n".join([row["question"], *(f"{letter}. {text}" for letter, text in options)])
+        return Problem(row["kind"], row["question"], "", tuple(row["choices"] or ())).with_options
 
     page = io.StringIO()
     console = Console(file=page, width=shutil.get_terminal_size((120, 24)).columns)

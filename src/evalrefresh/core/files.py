@@ -4,6 +4,15 @@ import os
 import tempfile
 from pathlib import Path
 
+from evalrefresh.core.errors import InputError
+
+
+def check_writable(folder: Path, out: Path) -> None:
+    """Refuse a `folder` that cannot be made or written to. `out` is what the user named."""
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot write {out}: {nearest} is not a folder that you may write to.")
+
 
 def write_durably(path: Path, data: bytes, *, mode: int = 0o644, overwrite: bool = True) -> None:
     """Temp file, fsync, rename. Without `overwrite`, an existing file is a `FileExistsError`."""
@@ -22,11 +31,16 @@ def write_durably(path: Path, data: bytes, *, mode: int = 0o644, overwrite: bool
             path.hardlink_to(temporary)
     finally:
         temporary.unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
+    flush(path.parent)
+
+
+def flush(path: Path) -> None:
+    """Wait until a file, or a folder's list of files, is on the disk."""
+    handle = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(folder)
+        os.fsync(handle)
     finally:
-        os.close(folder)
+        os.close(handle)
 
 
 def remove_unfinished(folder: Path) -> None:

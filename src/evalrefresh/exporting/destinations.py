@@ -1,10 +1,10 @@
 """Whether a path can take an export. Only an earlier export is ever replaced."""
 
-import os
 import re
 from pathlib import Path
 
 from evalrefresh.core.errors import InputError
+from evalrefresh.core.files import check_writable
 from evalrefresh.exporting.folders import foreign_files
 
 _FILE_SUFFIXES = (
@@ -19,7 +19,7 @@ def check_destination(out: Path) -> Path:
     path = out.expanduser().resolve()
     if path.exists() and not path.is_file():
         raise InputError(f"{out} is not a plain file. Name a file, such as items.jsonl.")
-    _check_parent(path, out)
+    check_writable(path.parent, out)
     return path
 
 
@@ -63,7 +63,7 @@ def check_folder_destination(out: Path) -> Path:
         raise InputError(f"This format is a folder, so {out} would mislead. Drop {path.suffix}.")
     if path == Path.cwd().resolve() or path.is_mount():
         raise InputError(f"An export takes the place of its folder. Name a new one inside {out}.")
-    _check_parent(path, out)
+    check_writable(path.parent, out)
     if path.exists() and (foreign := foreign_files(path)):
         raise InputError(
             f"{out} holds {foreign[0]}, which is not as an export wrote it. Name another folder."
@@ -76,12 +76,6 @@ def check_datasets_destination(out: Path) -> Path:
     if "::" in str(path):  # The library would take it for a chain of URLs, and write elsewhere.
         raise InputError(f'`datasets` cannot use a path with "::", such as {path}. Name another.')
     return path
-
-
-def _check_parent(path: Path, out: Path) -> None:
-    existing = next(folder for folder in path.parents if folder.exists())
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"Cannot write {out}: {existing} is not a folder that you may write to.")
 
 
 def _taken(out: Path) -> InputError:

@@ -1,12 +1,13 @@
 """Exports that are folders: private, and written whole or not at all."""
 
 import hashlib
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from evalrefresh.core.files import flush
 
 _MANIFEST = ".evalrefresh-export"
 """The digest of each file as written, in the form that `sha256sum --check` reads."""
@@ -26,7 +27,7 @@ def new_folder(path: Path) -> Iterator[Path]:
         (new / _MANIFEST).write_text("".join(f"{_entry(file, new)}\n" for file in _files(new)))
         for part in (*new.rglob("*"), new):
             part.chmod(0o700 if part.is_dir() else 0o600)
-            _sync(part)
+            flush(part)
         if path.exists():
             path.rename(old)
         try:
@@ -35,7 +36,7 @@ def new_folder(path: Path) -> Iterator[Path]:
             if old.exists():
                 shutil.move(old, path)
             raise
-    _sync(path.parent)
+    flush(path.parent)
 
 
 def foreign_files(folder: Path) -> list[str]:
@@ -67,11 +68,3 @@ def _files(folder: Path) -> list[Path]:
 
 def _entry(file: Path, folder: Path) -> str:
     return f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.relative_to(folder).as_posix()}"
-
-
-def _sync(path: Path) -> None:
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)

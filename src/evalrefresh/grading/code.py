@@ -3,9 +3,8 @@
 import ast
 import re
 import textwrap
-import threading
-import warnings
 
+from evalrefresh.core.python import parse_python
 from evalrefresh.core.types import Problem
 from evalrefresh.grading.sandbox import Job, Sandbox
 
@@ -19,14 +18,13 @@ _CODE_LINE = re.compile(
 )
 _STATEMENT = re.compile(r"(?m)\A[ \t]+\S|^[ \t]*(?:return|raise|yield|pass|def)\b")
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
-_WARNINGS = threading.Lock()  # `catch_warnings` changes the whole process.
 
 
 def extract(problem: Problem, reply: str) -> str | None:
     """The last whole function, with helpers from other blocks, or else the prompt with a body."""
     reply = reply[-MAX_CHARACTERS:].replace("\r\n", "\n")
     # A bare body may hold a fence in a string.
-    is_body = reply[:1].isspace() and _parsed(_completed(problem, reply))
+    is_body = reply[:1].isspace() and parse_python(_completed(problem, reply))
     blocks = [] if is_body else _fenced(reply)[-_BLOCKS:]
     modules = [_module(textwrap.dedent(block)) for block in blocks or [reply]]
     if not blocks and not modules[0] and (start := _CODE_LINE.search(reply)):
@@ -55,7 +53,7 @@ def is_right(problem: Problem, source: str, sandbox: Sandbox) -> bool:
 def _prelude(problem: Problem) -> str:
     """The prompt as a module, for its imports and helpers. A bare signature needs a body."""
     prompt = problem.question.rstrip()
-    return f"{prompt}\n" if _parsed(prompt) else f"{prompt}\n    pass\n"
+    return f"{prompt}\n" if parse_python(prompt) else f"{prompt}\n    pass\n"
 
 
 def _completed(problem: Problem, body: str) -> str:
@@ -79,21 +77,13 @@ def _fenced(reply: str) -> list[str]:
     return [text for block in blocks if (text := "\n".join(block)).strip()]
 
 
-def _parsed(source: str) -> ast.Module | None:
-    try:
-        with _WARNINGS, warnings.catch_warnings(action="ignore"):  # One would quote the line.
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
 def _module(source: str, keep: int = 0) -> list[ast.stmt]:
     """The statements before any prose that follows the code, and after line `keep`."""
     lines = source.split("\n")
     starts = [n for n, line in enumerate(lines) if n > keep + 1 and line[:1].strip()]
     prose = [n for n in starts if not _CODE_LINE.match(lines[n])]
     for end in [len(lines), *reversed(prose[:_BLOCKS])]:
-        if tree := _parsed("\n".join(lines[:end])):
+        if tree := parse_python("\n".join(lines[:end])):
             is_body = any(isinstance(statement, ast.Return) for statement in tree.body)
             return [] if is_body else tree.body
     return []

@@ -2,7 +2,7 @@
 
 import re
 
-from evalrefresh.core.types import Json, Problem
+from evalrefresh.core.types import MAX_OPTIONS, Json, Problem
 from evalrefresh.importing.choice_wording import relabelled, rewordings
 from evalrefresh.importing.record import Record, Static, Varied, literal
 from evalrefresh.templates.options import count_orders
@@ -11,7 +11,6 @@ from evalrefresh.templates.references import layout
 ROUTE = "multiple choice"
 ENOUGH = 21
 """The original, and five forms four times over."""
-MAX_OPTIONS = 26
 
 # None says "correct", which would jar with "Which is incorrect?", or speaks of "the options",
 # which would have some variants shown to a model in another way than the original.

@@ -5,9 +5,10 @@ import builtins
 import io
 import re
 import tokenize
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+
+from evalrefresh.core.python import parse_python
 
 Span = tuple[int, int]
 
@@ -21,12 +22,9 @@ class Source:
     """Python text with its tree. Raises `SyntaxError` for anything that does not parse."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
-        try:
-            with warnings.catch_warnings(action="ignore"):  # A SyntaxWarning would quote the line.
-                self.tree = ast.parse(text)
-        except (ValueError, RecursionError, MemoryError):
-            raise SyntaxError from None
+        if not (tree := parse_python(text)):
+            raise SyntaxError
+        self.text, self.tree = text, tree
         self._lines = io.StringIO(text, newline="").readlines()
         self._starts = [0]
         for line in self._lines:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from evalrefresh.core.errors import InputError
+from evalrefresh.core.files import check_writable
 from evalrefresh.templates import load_templates, read_sources
 
 Existing = Literal["refuse", "append", "overwrite"]
@@ -23,11 +24,7 @@ class Folder:
 
     def __init__(self, out: Path, existing: Existing) -> None:
         self.path = out.expanduser().resolve()
-        nearest = next(folder for folder in (self.path, *self.path.parents) if folder.exists())
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-            raise InputError(
-                f"Cannot write {out}: {nearest} is not a folder that you may write to."
-            )
+        check_writable(self.path, out)
         sources = read_sources(self.path) if self.path.exists() else {}
         self._replaced: list[Path] = []
         self.ids: dict[str, str] = {}

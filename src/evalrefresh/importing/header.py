@@ -10,7 +10,7 @@ from evalrefresh.importing.layout import Layout
 from evalrefresh.importing.names import NESTED, is_known, names_question
 from evalrefresh.importing.rows import Row, Table, is_empty
 
-_ROWS_ABOVE = 50
+ROWS_ABOVE = 50
 """How far down the header may be, below titles and notes."""
 _MMLU = ("question", "A", "B", "C", "D", "answer_letter")
 
@@ -39,7 +39,7 @@ def name_columns(table: Table, layout: Layout) -> Named:
         return _under([str(number + 1) for number in range(width)], table.rows, width)
     # With no usual name in sight, the first full row is the header that a message should list.
     header = _header(grid, layout) or max(
-        grid[:_ROWS_ABOVE], key=lambda row: min(len(_filled(row)), width)
+        grid[:ROWS_ABOVE], key=lambda row: min(len(_filled(row)), width)
     )
     at = table.rows.index(header)
     names = [" ".join(str(cell).split()) if cell is not None else "" for cell in header.cells]
@@ -58,7 +58,7 @@ def _filled(row: Row) -> list[str]:
 def _header(grid: Sequence[Row], layout: Layout) -> Row | None:
     """The row that names the question's column and the most others, above any item."""
     best, most = None, 0
-    for row in grid[:_ROWS_ABOVE]:
+    for row in grid[:ROWS_ABOVE]:
         cells = _filled(row)
         known = sum(is_known(cell, layout) for cell in cells)
         if known > most and names_question(cells, layout):

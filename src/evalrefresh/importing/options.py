@@ -9,10 +9,9 @@ from dataclasses import dataclass, replace
 from string import ascii_uppercase
 from typing import Any
 
+from evalrefresh.core.types import MAX_OPTIONS
 from evalrefresh.importing.columns import Columns
 from evalrefresh.importing.rows import BadRow, Row, is_empty, text_of, verbatim
-
-MAX_OPTIONS = 26
 
 _SEPARATORS = "\n|;"
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

@@ -8,12 +8,12 @@ from string import ascii_uppercase
 from typing import Any
 
 from evalrefresh.core.errors import InputError
-from evalrefresh.core.types import Json, Problem
+from evalrefresh.core.types import MAX_OPTIONS, Json, Problem
 from evalrefresh.importing.formats import jsons
 from evalrefresh.importing.keys import Keyed, position
 from evalrefresh.importing.layout import Layout
 from evalrefresh.importing.numbers import read_number
-from evalrefresh.importing.options import MAX_OPTIONS, Options, listed, without_letters
+from evalrefresh.importing.options import Options, listed, without_letters
 from evalrefresh.importing.rows import (
     MAX_BYTES,
     BadRow,

@@ -17,6 +17,7 @@ from evalrefresh.importing.options import OptionReader
 from evalrefresh.importing.reading import read_records
 from evalrefresh.importing.rows import BadRow, Row
 from evalrefresh.scan import Target
+from evalrefresh.scan.types import leaves
 
 
 def read_targets(source: str, layout: Layout) -> tuple[list[Target], list[str]]:
@@ -96,7 +97,4 @@ def _values(cell: Any) -> tuple[str, ...]:
     if isinstance(cell, str) and cell.startswith(("{", "[")):
         with suppress(ValueError):
             cell = json.loads(cell)
-    if isinstance(cell, dict | list):
-        parts = cell.values() if isinstance(cell, dict) else cell
-        return tuple(value for part in parts for value in _values(part))
-    return (text,) if (text := _text(cell)) else ()
+    return tuple(filter(None, map(_text, leaves(cell))))

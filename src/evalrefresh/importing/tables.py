@@ -16,7 +16,8 @@ from evalrefresh.importing.bulk import Loaded, load
 _YES = "true yes y t correct right pass passed wahr vrai verdadero vero verdadeiro waar"
 _NO = "false no n f incorrect wrong no_answer fail failed falsch faux falso onwaar"
 TRUTHS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "<na>")
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "<na>")
+"""As R, pandas and spreadsheets write a missing value."""
 _TYPED = ("model", "release")
 """Names that people type. Two spellings would split one into two, unlike with generated ids."""
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$"
@@ -63,7 +64,7 @@ class Results:
         numeric = pc.if_else(pc.match_substring_regex(bare, _NUMBER), bare, "inf")
         percent = pc.ends_with(text, "%").to_numpy(zero_copy_only=False)
         values = pc.cast(numeric, "double").to_numpy() / np.where(percent, 100, 1)
-        known = dict.fromkeys(_MISSING, np.nan) | dict(words)
+        known = dict.fromkeys(MISSING, np.nan) | dict(words)
         word = pc.index_in(text, pa.array(list(known))).fill_null(-1).to_numpy()
         values = np.where(word >= 0, np.array(list(known.values()))[word], values)
         return np.asarray(values[coded.indices.to_numpy()])

@@ -9,14 +9,8 @@ import numpy as np
 
 from evalrefresh.core.types import Problem
 from evalrefresh.probes.guesses import GUESSES, Guess, at_position
-from evalrefresh.probes.tally import (
-    ALPHA,
-    Floats,
-    beyond_chance,
-    lucky_variance,
-    share_interval,
-)
-from evalrefresh.stats import holm
+from evalrefresh.probes.tally import Floats, beyond_chance, lucky_variance, share_interval
+from evalrefresh.stats import ALPHA, holm
 
 MOST_BLAMED = 10
 

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -10,6 +9,7 @@ from random import Random
 from typing import Any
 
 from evalrefresh.core.errors import InputError
+from evalrefresh.core.python import parse_python
 from evalrefresh.core.types import Item, Problem, Row, digest
 from evalrefresh.stats import DISTANCES
 from evalrefresh.templates import Template
@@ -43,12 +43,9 @@ def _expected(problem: Problem) -> object:
     """The key, or for code the data in its tests, since a body changes with every name."""
     if problem.kind != "code":
         return problem.answer
-    try:
-        with warnings.catch_warnings(action="ignore"):  # A SyntaxWarning would quote the line.
-            nodes = ast.walk(ast.parse(problem.test))
-    except (SyntaxError, ValueError, RecursionError):
+    if not (tree := parse_python(problem.test)):
         return problem.test
-    return [node.value for node in nodes if isinstance(node, ast.Constant)]
+    return [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
 
 
 def _numbers(value: Any, path: tuple[object, ...] = ()) -> Iterator[tuple[object, object]]:

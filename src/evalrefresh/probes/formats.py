@@ -12,8 +12,8 @@ import numpy as np
 from evalrefresh.core.names import WITHHELD
 from evalrefresh.core.types import Item, Problem, digest
 from evalrefresh.probes.sampling import by_template
-from evalrefresh.probes.tally import ALPHA, beyond_chance, share_interval
-from evalrefresh.stats import holm
+from evalrefresh.probes.tally import beyond_chance, share_interval
+from evalrefresh.stats import ALPHA, holm
 
 Kind = Literal["unchanged", "listed", "options_alone", "rotated", "relabelled"]
 _LONE_LETTER = re.compile(r"(?<![\w'\u2019])[A-Za-z](?![\w'\u2019])")

@@ -6,11 +6,10 @@ from itertools import islice
 
 import numpy as np
 
-from evalrefresh.core.types import Item, Likelihoods, Problem
+from evalrefresh.core.types import Item, Likelihoods
 from evalrefresh.probes.distances import distance
 from evalrefresh.probes.sampling import by_template
-from evalrefresh.probes.tally import ALPHA
-from evalrefresh.stats import Scores, holm, paired_difference
+from evalrefresh.stats import ALPHA, Scores, holm, paired_difference
 
 VARIANTS = 2
 K = 0.2
@@ -72,15 +71,10 @@ def _passages(original: Item, variants: Sequence[Item]) -> list[Passage]:
     )
     if not texts.keys() - {first}:
         reordered = (v for v in rewordings if set(v.problem.choices) == set(problem.choices))
-        first = _listed(problem)
-        texts = {_listed(replace(problem, choices=v.problem.choices)): v for v in reordered}
+        first = problem.with_options
+        texts = {replace(problem, choices=v.problem.choices).with_options: v for v in reordered}
     others = [Passage(item, False, text) for text, item in texts.items() if text != first]
     return [Passage(original, True, first), *others[:VARIANTS]] if others else []
-
-
-def _listed(problem: Problem) -> str:
-    options = (f"{letter}. {option}" for letter, option in problem.lettered.items())
-    return "\n".join([problem.question, *options])
 
 
 def membership(

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-ALPHA = 0.05
+from evalrefresh.stats import ALPHA
+
 Floats = NDArray[np.float64]
 
 

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 from typing import Literal
 
 from evalrefresh.core.errors import Error, InputError
+from evalrefresh.core.files import check_writable
 from evalrefresh.core.progress import progress
 from evalrefresh.scan import formats
 from evalrefresh.scan.batch import Edits
@@ -51,9 +52,7 @@ def plan_destination(out: Path, corpora: Sequence[str], sources: Sequence[Source
         raise InputError(f"--clean {out} exists, and is never overwritten. Name a new folder.")
     if path == Path.cwd() or path.is_mount():
         raise InputError(f"The clean corpus takes the place of its folder. Name one inside {out}.")
-    existing = next(folder for folder in path.parents if folder.exists())
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"Cannot write {out}: {existing} is not a folder that you may write to.")
+    check_writable(path.parent, out)
     paths = {source: _as_path(source) for source in sources}
     known = (".txt", *(suffix for suffixes in formats.FORMATS.values() for suffix in suffixes))
     if not path.exists() and (path.suffix.lower() in known or codec_of(path.name)):

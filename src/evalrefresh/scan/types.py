@@ -1,5 +1,6 @@
 """What the matchers look for, and what they find."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -18,6 +19,15 @@ class Target:
     """Variants of one template share most of their text, which does not make it boilerplate."""
     values: tuple[str, ...] = ()
     """Its slots' values, where they are known."""
+
+
+def leaves(values: Any) -> Iterator[Any]:
+    """An item's slot values one by one, with linked slots and lists taken apart."""
+    if isinstance(values, dict | list):
+        for part in values.values() if isinstance(values, dict) else values:
+            yield from leaves(part)
+    else:
+        yield values
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from evalrefresh.stats.estimates import (
 )
 from evalrefresh.stats.gaps import exposure_gaps, leakage_gaps
 from evalrefresh.stats.linking import Linked, Linking, Step, link
-from evalrefresh.stats.multiple import holm
+from evalrefresh.stats.multiple import ALPHA, holm
 from evalrefresh.stats.references import Gap
 from evalrefresh.stats.sittings import Sitting
 from evalrefresh.stats.slots import SlotEffect, slot_effects
@@ -33,6 +33,7 @@ from evalrefresh.stats.subsets import SubsetEffect, subset_effect
 from evalrefresh.stats.uneven import Uneven, uneven_templates
 
 __all__ = [
+    "ALPHA",
     "DISTANCES",
     "Cells",
     "Difference",

@@ -6,6 +6,9 @@ from scipy import stats
 
 from evalrefresh.stats.cells import Scores
 
+ALPHA = 0.05
+"""The chance of a false alarm that a probe or a sign of contamination may have."""
+
 
 def holm(p_values: ArrayLike) -> Scores:
     """Adjusted p-values that bound the chance of any false alarm, however the tests depend."""

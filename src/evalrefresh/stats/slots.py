@@ -71,40 +71,17 @@ class _Contrasts:
 
 
 def slot_effects(
-    scores: Scores,
-    templates: Sequence[Label],
-    slots: Mapping[str, Sequence[Label | None]],
-    *,
-    alpha: float = 0.05,
-) -> list[SlotEffect]:
-    """The values that change the score, surest first. Any false one has a chance of `alpha`.
-
-    `scores` is `[models, items]`. `templates` and each slot give a label for each item, with None
-    where it lacks the slot. Templates are pooled where slot and label are both the same.
-    """
-    model, item = np.nonzero(~np.isnan(scores))
-    names, template = _coded(templates)
-    shape = (len(scores), len(names), len(template))
-    cells = Cells(model, template[item], item, scores[model, item], shape)
-    coded = {slot: _coded(labels) for slot, labels in slots.items()}
-    by_row = {slot: (labels, codes[item]) for slot, (labels, codes) in coded.items()}
-    return slot_effects_of_rows(cells, names, by_row, alpha=alpha)
-
-
-def _coded(labels: Sequence[Label | None]) -> tuple[list[Label], Codes]:
-    names = [label for label in dict.fromkeys(labels) if label is not None]
-    codes: dict[Label | None, int] = {label: code for code, label in enumerate(names)}
-    return names, np.array([codes.get(label, -1) for label in labels], dtype=np.intp)
-
-
-def slot_effects_of_rows(
     cells: Cells,
     templates: Sequence[Label],
     slots: Mapping[str, tuple[Sequence[Label], Codes]],
     *,
     alpha: float = 0.05,
 ) -> list[SlotEffect]:
-    """The same from rows. A slot is its labels and each row's index into them, or -1."""
+    """The values that change the score, surest first. Any false one has a chance of `alpha`.
+
+    A slot is its labels and each row's index into them, or -1 where the item lacks the slot.
+    Templates are pooled where slot and label are both the same.
+    """
     items, first = _items(cells)
     values = [codes[first] for _, codes in slots.values()]
     if not values or not len(first):

@@ -14,7 +14,6 @@ from evalrefresh.core.types import Json
 from evalrefresh.importing.tables import TRUTHS, Column, Results, read_results, read_table
 from evalrefresh.stats.cells import Cells, Mask, Scores, means
 from evalrefresh.stats.gaps import leakage_gaps_of_rows
-from evalrefresh.stats.slots import slot_effects_of_rows
 from evalrefresh.stats.subsets import subset_effect_of_rows
 
 _RESULTS = ("model", "template", "form")
@@ -36,7 +35,7 @@ def equivalence_table(path: Path, max_sd: float) -> Json:
     for name in (name for name in table.cells if name not in (*_RESULTS, "correct")):
         column = table.column(name, may_be_empty=True)
         slots[name.removeprefix("slot:")] = column.labels, column.codes[variant]
-    effects = slot_effects_of_rows(cells, template.labels, slots) if slots else []
+    effects = stats.slot_effects(cells, template.labels, slots) if slots else []
     return vars(stats.compare_forms(cells, max_sd=max_sd)) | {
         "max_sd": max_sd,
         "models": len(np.unique(cells.model)),
@@ -129,9 +128,7 @@ def link_table(path: Path, pinned: Sequence[str] = ()) -> Json:
     }
 
 
-def compare_table(
-    path: Path, a: str, b: str, *, release: str | None = None, pinned: Sequence[str] = ()
-) -> Json:
+def compare_table(path: Path, a: str, b: str, *, release: str | None = None) -> Json:
     """Two releases of a HISTORY table, earlier first, or else `a` minus `b` for two models.
 
     Models are compared on `release`, by default the last that both took.
@@ -143,7 +140,7 @@ def compare_table(
         return history.compare_models(a, b, release)
     first, last = sorted(_index(history.release, name, "release", history.table) for name in (a, b))
     sittings = history.sittings()[first : last + 1]
-    splits = stats.split_change(sittings, pinned=history.indexes(pinned))
+    splits = stats.split_change(sittings)
     if not splits:
         raise InputError(f"No model in {path} took both {a} and {b}. Score one on both.")
     return {

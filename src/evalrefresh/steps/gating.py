@@ -10,7 +10,6 @@ from evalrefresh import stats
 from evalrefresh.core.errors import TransientError
 from evalrefresh.core.types import Item, Json, Release, canonical
 from evalrefresh.stats.cells import Codes
-from evalrefresh.stats.slots import slot_effects_of_rows
 from evalrefresh.steps.attempts import Examinee
 from evalrefresh.steps.figures import cells_of
 from evalrefresh.steps.suites import templates_in
@@ -148,7 +147,7 @@ def _slot_effects(
     }
     effects = []
     names = sorted({item.template for item in items})
-    for found in slot_effects_of_rows(cells, names, slots)[:MOST_EFFECTS]:
+    for found in stats.slot_effects(cells, names, slots)[:MOST_EFFECTS]:
         having = (items[at] for at in places[found.slot][str(found.value)])
         example = next(item for item in having if found.template in (None, item.template))
         columns = ["(wording)", *templates_in(candidate.sources)[example.template].slots]

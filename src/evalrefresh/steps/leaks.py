@@ -1,13 +1,13 @@
 """Looking for a release's items in corpora, and what the ledger says was found."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 from evalrefresh.core.errors import Error
 from evalrefresh.core.progress import say
 from evalrefresh.core.types import Item, Json, Release, digest
 from evalrefresh.scan import Level, Match, Scan, Target, scan_corpora
+from evalrefresh.scan.types import leaves
 from evalrefresh.steps.exports import canaries
 from evalrefresh.steps.scoring import catch_up
 from evalrefresh.steps.workspace import Workspace
@@ -20,16 +20,8 @@ PLACES_KEPT = 20
 
 def _target(item: Item) -> Target:
     problem = item.problem
-    values = tuple(_leaves(item.values))
+    values = tuple(map(str, leaves(item.values)))
     return Target(item.id, problem.question, problem.answer, problem.choices, item.template, values)
-
-
-def _leaves(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(part)
-    else:
-        yield str(value)
 
 
 def _targets(items: Iterable[Item]) -> list[Target]:

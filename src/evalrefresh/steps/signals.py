@@ -16,8 +16,6 @@ from evalrefresh.steps.records import text_id
 from evalrefresh.steps.sheets import Sheet
 from evalrefresh.steps.workspace import Workspace
 
-ALPHA = 0.05
-
 
 class Signals:
     """`trusted` models are references that are never flagged. Without any, the panel serves."""
@@ -185,7 +183,7 @@ def _over_models(found: list[Json | None]) -> list[Json | None]:
     tested = list(filter(None, found))
     for test in (test for own in tested for test in own.values()):
         test["p"] = min(test["p"] * len(tested), 1.0)
-        test["flagged"] = test["p"] <= ALPHA
+        test["flagged"] = test["p"] <= stats.ALPHA
     return found
 
 
@@ -202,6 +200,6 @@ def _concluded(found: Json, trusted: bool) -> Json:
     }
     made = [(n, test) for n, own in tests.items() for test in own if test and test["p"] is not None]
     for (_, test), p in zip(made, stats.holm([test["p"] for _, test in made]), strict=True):
-        test.update(p=float(p), flagged=bool(p <= ALPHA) and not trusted)
+        test.update(p=float(p), flagged=bool(p <= stats.ALPHA) and not trusted)
     flagged = [name for name, test in made if test["flagged"]]
     return found | {"tested": list(dict(made)), "signals": list(dict.fromkeys(flagged))}

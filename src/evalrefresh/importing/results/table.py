@@ -8,12 +8,12 @@ from typing import Any, cast, get_args
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.types import Outcome
 from evalrefresh.importing.formats import read_source
-from evalrefresh.importing.header import name_columns
+from evalrefresh.importing.header import ROWS_ABOVE, name_columns
 from evalrefresh.importing.layout import Layout
 from evalrefresh.importing.names import plain
 from evalrefresh.importing.results.types import ITEM_ID, Result, Results
 from evalrefresh.importing.rows import BadRow, Numeral, Row, Table, is_empty, text_of
-from evalrefresh.importing.tables import TRUTHS
+from evalrefresh.importing.tables import MISSING, TRUTHS
 
 _NAMES = {
     "item": ("item", "itemid", "id"),
@@ -32,9 +32,6 @@ _LAYOUT = Layout(columns={name: name for names in _NAMES.values() for name in na
 _VERDICTS = {word: bool(truth) for word, truth in TRUTHS.items() if word != "failed"}
 _VERDICTS |= {"c": True, "i": False}
 """`failed` may be said of the call, which is no wrong answer, so it is refused."""
-_BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "<na>")
-"""As R, pandas and spreadsheets write a missing value. In a reply they are text."""
-_ROWS_ABOVE = 50
 
 
 def read_table(name: str) -> Results:
@@ -81,7 +78,7 @@ def _roles(names: list[Any]) -> dict[str, str]:
 def _by_role(table: Table) -> list[Row]:
     """The rows under the header, with cells by role. Empty if this is no table of results."""
     layout = Layout()
-    for at, row in enumerate(table.rows[:_ROWS_ABOVE]):
+    for at, row in enumerate(table.rows[:ROWS_ABOVE]):
         if isinstance(row.cells, list) and (roles := _roles(row.cells)):
             # `name_columns` knows a header by the column that it is told holds the questions.
             layout = Layout(columns={"question": next(iter(roles.values()))})
@@ -172,7 +169,7 @@ def _number(text: str) -> Decimal | None:
 
 
 def _verdict(text: str) -> bool | None:
-    if text.lower() in (*_VERDICTS, *_BLANKS):
+    if text.lower() in (*_VERDICTS, *MISSING):
         return _VERDICTS.get(text.lower())
     number = _number(text)
     if number in (0, 1):
@@ -186,7 +183,7 @@ def _verdict(text: str) -> bool | None:
 
 
 def _outcome(text: str) -> Outcome:
-    if text.lower() in _BLANKS:
+    if text.lower() in MISSING:
         return "answered"
     if text.lower() not in get_args(Outcome):
         raise BadRow(f"the outcome is not one of {', '.join(get_args(Outcome))}. Mend it")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evalrefresh.core.types import Problem
+from evalrefresh.core.types import MAX_OPTIONS, Problem
 from evalrefresh.core.yamlfile import Location
 from evalrefresh.templates.expression import Scope
 from evalrefresh.templates.references import Layout, layout
@@ -14,7 +14,7 @@ from evalrefresh.templates.text import Text
 
 
 class ChoiceSpec(Spec):
-    choices: Annotated[list[str], Field(min_length=2, max_length=26)] = Field(
+    choices: Annotated[list[str], Field(min_length=2, max_length=MAX_OPTIONS)] = Field(
         description="The options, in Jinja. Those that refer to others keep their meaning."
     )
     shuffle: bool = Field(True, description="Whether variants may show the options reordered.")

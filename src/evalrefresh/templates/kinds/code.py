@@ -1,13 +1,12 @@
 """Problems that ask for the body of a Python function, in HumanEval's shape."""
 
-import ast
 import re
 import textwrap
-import warnings
 from collections.abc import Callable
 
 from pydantic import Field
 
+from evalrefresh.core.python import parse_python
 from evalrefresh.core.types import Problem
 from evalrefresh.core.yamlfile import Location
 from evalrefresh.templates.expression import Scope
@@ -42,17 +41,8 @@ def fitted(question: str, body: str) -> tuple[str, str]:
     """A prompt and a body that join into a program. Those that do already stay as they are."""
     is_indented = re.match(r"(\s*\n)?[ \t]+\S", body)
     for prompt in (question, question + "\n") if is_indented else ():
-        if (prompt.endswith("\n") or body[0] in "\r\n") and _parses(prompt + body):
+        if (prompt.endswith("\n") or body[0] in "\r\n") and parse_python(prompt + body):
             return prompt, body
     return question.strip() + "\n", textwrap.indent(
         textwrap.dedent(body).strip("\n"), "    "
     ) + "\n"
-
-
-def _parses(program: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # A SyntaxWarning would quote the line.
-            ast.parse(program)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
