@@ -91,6 +91,17 @@ team:
   # Whether even a candidate that passes the gate waits for another member's `evalrefresh approve`.
   second_approval: false
 
+schedule:
+  # When `evalrefresh serve` refreshes: minute, hour, day, month, weekday. Restart it after a change.
+  cron: "0 2 1 1,4,7,10 *"
+  # Such as Europe/Berlin. It also decides when one quarter ends and the next begins.
+  timezone: UTC
+  # With false, a refresh runs only when someone starts it.
+  active: true
+
+# Prefect notification blocks to tell of a held or failed run, such as [slack-webhook/evals].
+notify: []
+
 # The models whose answers judge difficulty. Keep them the same from quarter to quarter.
 panel: [smollm2-135m, smollm2-360m, smollm2-135m-base]
 

@@ -11,6 +11,7 @@ from prefect.client.schemas import State
 from prefect.context import FlowRunContext
 
 from evalrefresh import TransientError
+from evalrefresh.operating import WAIT, Overtaken, conclude, name_run, on_trouble
 from evalrefresh.steps import Refresh, open_refresh
 
 
@@ -53,15 +54,22 @@ def passes(run: Refresh) -> bool:
     return passes(run) if repair(run) else gate(run)
 
 
-@flow(name="refresh", persist_result=False)
-def refresh(
-    workspace: str = ".", quarter: str | None = None, redraw: bool = False
-) -> dict[str, Any]:
-    """Retire the oldest items, publish equally hard new ones, and score every model."""
-    with open_refresh(workspace, quarter, redraw=redraw) as run:
+def recipe(workspace: str, quarter: str, redraw: bool) -> dict[str, Any]:
+    with open_refresh(workspace, quarter, redraw=redraw, wait=WAIT) as run:
         if plan(run):
             generate(run)
             if passes(run):
                 publish(run)
         score(run)
         return run.summary()
+
+
+@flow(name="refresh", persist_result=False, on_failure=[on_trouble], on_crashed=[on_trouble])
+def refresh(workspace: str = ".", quarter: str | None = None, redraw: bool = False) -> State[Any]:
+    """Retire the oldest items, publish equally hard new ones, and score every model."""
+    quarter = name_run(workspace, quarter)
+    try:
+        return conclude(recipe(workspace, quarter, redraw))
+    except Overtaken:
+        print("Another clone added to the ledger first. Planning again from what it wrote.")
+        return conclude(recipe(workspace, quarter, redraw=False))

@@ -11,6 +11,7 @@ from evalrefresh.core import yamlfile
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.model_params import OURS, ModelParams
 from evalrefresh.core.names import ORIGINAL, form_names
+from evalrefresh.core.schedule import Schedule
 from evalrefresh.core.section import Margin, Section, Share
 
 FILE = "params.yaml"
@@ -30,6 +31,12 @@ def _host(name: str) -> str:
     if "/" in name or name.count(":") == 1:
         raise ValueError("should be a host's name alone, such as api.openai.com")
     return name.lower().strip("[].")
+
+
+def _block(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9-]+/[a-z0-9-]+", name.lower()):
+        raise ValueError("should be a Prefect block's type and name, such as slack-webhook/evals")
+    return name.lower()
 
 
 Form = Annotated[str, AfterValidator(_form)]
@@ -128,6 +135,8 @@ class Params(Section):
     mlflow: MlflowParams = MlflowParams()
     git: GitParams = GitParams()
     team: TeamParams = TeamParams()
+    schedule: Schedule = Schedule()
+    notify: Annotated[list[Annotated[str, AfterValidator(_block)]], BeforeValidator(_listed)] = []
     panel: Annotated[list[str], Field(min_length=1)]
     models: dict[str, ModelParams]
 

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from fractions import Fraction
 
 from evalrefresh.core.errors import InputError
@@ -12,7 +11,6 @@ from evalrefresh.core.names import (
     form_names,
     off_cycle_after,
     parse_release,
-    quarter_of,
     quarters_between,
 )
 from evalrefresh.core.params import RotationParams
@@ -44,7 +42,7 @@ class Plan:
 
 def resolve_quarter(workspace: Workspace, text: str | None) -> str:
     """The quarter to refresh, today's by default. Time runs one way."""
-    today = quarter_of(date.today())
+    today = workspace.params.schedule.quarter_at()
     quarter = today if text is None else parse_release(text)
     live = workspace.ledger.last("release")
     if "." in quarter and not (

@@ -218,16 +218,17 @@ class Refresh:
 
 @contextmanager
 def open_refresh(
-    workspace: PathLike = ".", quarter: str | None = None, *, redraw: bool = False
+    workspace: PathLike = ".", quarter: str | None = None, *, redraw: bool = False, wait: float = 0
 ) -> Iterator[Refresh]:
     """Lock the workspace and verify its ledger, for the refresh of `quarter` (default: today's).
 
-    With `redraw`, a held candidate of that quarter is given up for a new draw.
+    With `redraw`, a held candidate of that quarter is given up for a new draw. If another
+    command is writing to the workspace, this waits for up to `wait` seconds.
     """
     # Items and attempts are many and form no cycles. At the default rate, looking for cycles
     # among them takes an eighth of the time.
     gc.set_threshold(200_000, 50)
-    with locked(workspace) as opened:
+    with locked(workspace, wait=wait) as opened:
         yield Refresh(opened, quarter, redraw=redraw)
 
 

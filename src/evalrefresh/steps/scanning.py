@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.types import Json
@@ -21,6 +22,9 @@ from evalrefresh.scan.journal import FileJournal
 from evalrefresh.scan.running import run_scan
 from evalrefresh.scan.sources import Source, list_sources
 
+if TYPE_CHECKING:
+    from evalrefresh.steps.workspace import Workspace
+
 _ROW = b'{"item": '
 
 
@@ -31,12 +35,12 @@ class Request:
     corpora: Sequence[str]
     out: Path
     level: Level
-    canaries: Sequence[str]
-    workers: int | None
-    scheduler: str | None
-    seed: int
-    clean: Path | None
-    cut: Cut
+    canaries: Sequence[str] = ()
+    workers: int | None = None
+    scheduler: str | None = None
+    seed: int = 0
+    clean: Path | None = None
+    cut: Cut = "documents"
 
 
 def scan_items(file: str, layout: Layout, request: Request) -> Json:
@@ -61,19 +65,23 @@ def scan_items(file: str, layout: Layout, request: Request) -> Json:
 
 
 def scan_release(name: str, request: Request) -> Json:
-    """Scan for a release's items, and record what is found."""
-    from evalrefresh.steps import leaks
     from evalrefresh.steps.workspace import locked
 
     with locked() as workspace:
+        return scan_in(workspace, name, request)
 
-        def record(scan: Scan) -> Json:
-            found = replace(scan, matches=list(_read_matches(check_destination(request.out))))
-            return leaks.record_scan(workspace, name, found, request.level)
 
-        workspace.check_clear_place(check_destination(request.out))
-        targets, canaries = leaks.release_targets(workspace, name)
-        return _scan(targets, canaries, request, workspace.stash(leaks.JOURNAL), record)
+def scan_in(workspace: "Workspace", name: str, request: Request) -> Json:
+    """Scan for a release's items, and record what is found."""
+    from evalrefresh.steps import leaks
+
+    def record(scan: Scan) -> Json:
+        found = replace(scan, matches=list(_read_matches(check_destination(request.out))))
+        return leaks.record_scan(workspace, name, found, request.level)
+
+    workspace.check_clear_place(check_destination(request.out))
+    targets, canaries = leaks.release_targets(workspace, name)
+    return _scan(targets, canaries, request, workspace.stash(leaks.JOURNAL), record)
 
 
 def _scan(

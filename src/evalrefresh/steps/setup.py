@@ -17,7 +17,10 @@ from evalrefresh.vault.ledger import Ledger
 from evalrefresh.vault.sealed import LOCAL, RELEASES
 
 FLOW = "flows/refresh.py"
-ROOT_FILES = (".gitignore", "dvc.yaml", "plots/scores.json", params.FILE, FLOW, "evalsets/starter")
+ROOT_FILES = (
+    *(".gitignore", "dvc.yaml", "plots/scores.json", params.FILE, "prefect.yaml"),
+    *(FLOW, "flows/scan.py", "flows/score.py", "evalsets/starter"),
+)
 
 _SIMULATED = {
     "panel": "[simulated-weak, simulated-fair, simulated-good, simulated-strong]",

@@ -1,8 +1,5 @@
 """What the commands report, read from the ledger alone."""
 
-from datetime import date
-
-from evalrefresh.core.names import quarter_of
 from evalrefresh.core.types import Json
 from evalrefresh.grading import GRADER_VERSION
 from evalrefresh.steps.workspace import Workspace
@@ -57,12 +54,19 @@ def summarise(workspace: Workspace, event: Event, status: str) -> Json:
     }
 
 
+def due(workspace: Workspace) -> str | None:
+    """The quarter whose scheduled time has come, unless it is published or held."""
+    events = (workspace.ledger.last("release"), workspace.held())
+    started = max((str(event.release) for event in events if event), default="")
+    schedule = workspace.params.schedule
+    quarter = schedule.last_due() if started else schedule.quarter_at()
+    return quarter if quarter > started else None
+
+
 def status(workspace: Workspace) -> Json:
     live, held = workspace.ledger.last("release"), workspace.held()
-    today = quarter_of(date.today())
-    started = max((str(event.release) for event in (live, held) if event), default="")
     return {
-        "due": today if today > started else None,
+        "due": due(workspace),
         "workspace": str(workspace.root),
         "release": live.release if live else None,
         "releases": [event.release for event in workspace.ledger.of_type("release")],

@@ -236,15 +236,29 @@ def _subject(event: Event) -> str:
     return f"{verbs.get(event.type, event.type.capitalize())} {about}".strip()
 
 
+def _lock(root: Path) -> filelock.BaseFileLock:
+    return filelock.FileLock(root / sealed.LOCAL / "lock")
+
+
+def is_locked(root: Path) -> bool:
+    with suppress(filelock.Timeout), _lock(root).acquire(timeout=0):
+        return False
+    return True
+
+
 @contextmanager
-def locked(start: PathLike = ".", *, as_member: bool = True) -> Iterator[Workspace]:
+def locked(
+    start: PathLike = ".", *, as_member: bool = True, wait: float = 0
+) -> Iterator[Workspace]:
     """The workspace that holds `start`, for one writer at a time, with its settings and keys.
 
     It is first brought up to the git remote that params.yaml names, if that can be reached.
     """
     root = find_root(start)
+    if wait and is_locked(root):
+        say("Waiting for another evalrefresh command, which is writing to this workspace.")
     try:
-        lock = filelock.FileLock(root / sealed.LOCAL / "lock").acquire(timeout=0)
+        lock = _lock(root).acquire(timeout=wait)
     except filelock.Timeout:
         raise Error(
             "Another evalrefresh command is writing to this workspace. Wait for it."

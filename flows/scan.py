@@ -1,0 +1,22 @@
+"""Scanning a corpus, as the deployment scan/corpus."""
+
+from typing import Any, Literal
+
+from prefect import flow
+from prefect.client.schemas import State
+
+from evalrefresh.operating import WAIT, conclude, on_trouble
+from evalrefresh.steps import scan_corpus
+
+
+@flow(name="scan", persist_result=False, on_failure=[on_trouble], on_crashed=[on_trouble])
+def scan(
+    corpus: str | list[str],
+    release: str | None = None,
+    level: Literal["exact", "near", "paraphrase"] | None = None,
+    out: str | None = None,
+    workspace: str = ".",
+) -> State[Any]:
+    """Look for a release's items in a corpus. Those that are there retire at the next refresh."""
+    found = scan_corpus(corpus, release, level=level, out=out, workspace=workspace, wait=WAIT)
+    return conclude(found)

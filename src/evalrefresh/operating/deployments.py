@@ -1,0 +1,128 @@
+"""The deployments in prefect.yaml: registering them, and making up for an outage."""
+
+import subprocess
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from evalrefresh.core import yamlfile
+from evalrefresh.core.errors import InputError
+from evalrefresh.core.params import read_params
+from evalrefresh.core.types import Json
+from evalrefresh.operating.runs import tell
+from evalrefresh.steps.summary import due
+from evalrefresh.steps.workspace import Workspace, find_root, is_locked
+
+FILE = "prefect.yaml"
+PREFECT = (sys.executable, "-P", "-m", "prefect")
+
+
+def deployment_settings() -> Json:
+    """A build step for prefect.yaml: the workspace's folder, and what params.yaml says."""
+    root = find_root()
+    params = read_params(root)
+    return {"workspace": str(root), "notify": " ".join(params.notify), **dict(params.schedule)}
+
+
+def work_pool(root: Path) -> str:
+    """The one pool that the deployments run in."""
+    if not (root / FILE).exists():
+        raise InputError(f"{FILE} is missing. Restore it from git, or copy a new workspace's.")
+    document = yamlfile.parse(yamlfile.read_text(root / FILE, FILE), FILE).data
+    try:
+        [pool] = {entry["work_pool"]["name"] for entry in document["deployments"]}
+    except (KeyError, TypeError, ValueError):
+        raise InputError(
+            f"`serve` runs one worker, so give each deployment in {FILE} the same work_pool.name."
+        ) from None
+    return str(pool)
+
+
+def register(client: Any, root: Path, pool: str, env: dict[str, str]) -> dict[str, Any]:
+    """Do what `prefect deploy --all` does, and return the workspace's deployments by name."""
+    from prefect.client.schemas.actions import WorkPoolCreate
+    from prefect.exceptions import ObjectNotFound
+    from prefect.workers.process import ProcessWorker
+
+    try:
+        if (kind := client.read_work_pool(pool).type) != "process":
+            raise InputError(f'The work pool "{pool}" is of type {kind}. Name another in {FILE}.')
+    except ObjectNotFound:
+        template = ProcessWorker.get_default_base_job_template()
+        client.create_work_pool(
+            WorkPoolCreate(name=pool, type="process", base_job_template=template)
+        )
+    done = subprocess.run(
+        [*PREFECT, "--no-prompt", "deploy", "--all"],
+        cwd=root,
+        env=env | {"COLUMNS": "1000"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    found = {} if done.returncode else _deployments(client, pool, done.stdout)
+    if not found:
+        cause = " ".join(done.stdout.strip().splitlines()[-2:])[-400:]
+        raise InputError(f"`prefect deploy --all` failed. Check {FILE} and flows/: {cause}")
+    return found
+
+
+def _deployments(client: Any, pool: str, printed: str) -> dict[str, Any]:
+    from prefect.client.schemas.filters import WorkPoolFilter
+
+    pooled = client.read_deployments(work_pool_filter=WorkPoolFilter(name={"any_": [pool]}))
+    ours = (found for found in pooled if str(found.id) in printed)
+    return {f"{client.read_flow(found.flow_id).name}/{found.name}": found for found in ours}
+
+
+def _runs(client: Any, *, states: list[str], **more: Any) -> list[Any]:
+    from prefect.client.schemas.filters import FlowRunFilter
+    from prefect.client.schemas.sorting import FlowRunSort
+
+    wanted = FlowRunFilter(state={"type": {"any_": states}}, **more)
+    return list(client.read_flow_runs(flow_run_filter=wanted, sort=FlowRunSort.START_TIME_DESC))
+
+
+def close_abandoned(client: Any, root: Path, deployments: dict[str, Any]) -> None:
+    """Runs that were killed with their worker would show as running for ever."""
+    from prefect.states import Crashed
+
+    if is_locked(root):
+        return
+    ours = {deployment.id for deployment in deployments.values()}
+    for run in _runs(client, states=["RUNNING", "PENDING", "CANCELLING"]):
+        if run.deployment_id in ours or run.parameters.get("workspace") == str(root):
+            state: Any = Crashed(message="Its process was killed. Nothing is lost.")
+            client.set_flow_run_state(run.id, state, force=True)
+            tell(client.read_flow(run.flow_id).name, run, state)
+
+
+def make_up(client: Any, workspace: Workspace, deployments: dict[str, Any]) -> str | None:
+    """See that a refresh which was missed or cut short runs once, and say which."""
+    from prefect.states import Scheduled
+
+    schedule, now = workspace.params.schedule, datetime.now(UTC)
+    found = next((d for name, d in deployments.items() if name.startswith("refresh/")), None)
+    if not found or found.paused or not schedule.active:
+        return None
+    ours = {"deployment_id": {"any_": [found.id]}}
+    # Prefect queues a run 100 days ahead at most, and only while its server is up.
+    missed = due(workspace) if workspace.ledger.last("release", "hold") else None
+    if _runs(client, states=["SCHEDULED"], expected_start_time={"before_": now}, **ours):
+        return missed
+    if missed:
+        client.create_flow_run_from_deployment(
+            found.id, parameters={"quarter": missed}, name=missed
+        )
+        return missed
+    ended = _runs(client, states=["COMPLETED", "FAILED", "CRASHED", "CANCELLED"], **ours)
+    if not ended or not (last := ended[0]).state.is_crashed():
+        return None
+    client.create_flow_run_from_deployment(
+        found.id,
+        parameters=last.parameters | {"redraw": False},  # The new draw is recorded by then.
+        state=Scheduled(scheduled_time=last.expected_start_time),
+    )
+    return str(last.parameters.get("quarter") or schedule.quarter_at(last.expected_start_time))

@@ -1,0 +1,133 @@
+"""A flow run as Prefect shows it: its name, its state, its summary, and whom it tells."""
+
+import os
+import textwrap
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from evalrefresh.core.errors import Error
+from evalrefresh.core.names import parse_release
+from evalrefresh.core.params import read_params
+from evalrefresh.core.progress import say
+from evalrefresh.core.types import Json
+from evalrefresh.report.release_lines import release_lines
+from evalrefresh.report.scan_lines import scan_lines
+from evalrefresh.report.score_lines import score_lines
+from evalrefresh.steps.workspace import PathLike, Workspace, find_root
+
+if TYPE_CHECKING:
+    from prefect import Flow
+    from prefect.client.schemas import FlowRun, State
+
+WAIT = 6 * 3600
+"""Seconds for which a run waits while another command writes to the workspace."""
+NOTIFY = "EVALREFRESH_NOTIFY"
+"""The blocks as they were when deployed, for a run that fails because params.yaml is broken."""
+_CONCLUDED = ("Held", "Withheld", "Incomplete")
+
+
+class NeedsAttention(Error):
+    """A flow ran to its end, but with a held candidate, a withheld score or an incomplete scan."""
+
+    summary: Json
+
+
+def name_run(workspace: PathLike, quarter: str | None) -> str:
+    """Name the current flow run for the quarter that it is to refresh, and return that.
+
+    Unless one is given, it is the quarter of the time that the run was scheduled for, however
+    late it starts. But after an outage of several quarters, the schedule's runs take the latest.
+    """
+    from prefect.context import get_run_context
+
+    context: Any = get_run_context()
+    if quarter:
+        quarter = parse_release(quarter)
+    else:
+        run, opened = context.flow_run, Workspace(find_root(workspace))
+        schedule, live = opened.params.schedule, opened.ledger.last("release")
+        quarter = schedule.quarter_at(run.expected_start_time)
+        if run.auto_scheduled:
+            quarter = max(quarter, schedule.last_due(datetime.now(UTC)))
+        if run.deployment_id and live:  # Someone has run ahead of the schedule, which is no fault.
+            quarter = max(quarter, str(live.release))
+    context.client.set_flow_run_name(context.flow_run.id, quarter)
+    context.flow_run.name = quarter
+    return quarter
+
+
+def conclude(summary: Json) -> "State[Any]":
+    """Attach the summary of a refresh, a score or a scan to the current run, and give its state.
+
+    That is Completed, or a failed state named Held, Withheld or Incomplete. Calling a flow that
+    returns it gives `summary`, or raises `NeedsAttention`.
+    """
+    from prefect.context import get_run_context
+    from prefect.states import Completed, Failed
+
+    lines, trouble = _read(summary)
+    context: Any = get_run_context()
+    _attach(context.client, context.flow.name, context.flow_run, "\n".join(lines))
+    if not trouble:
+        return Completed(message=lines[0], data=summary)
+    error = NeedsAttention(lines[0])
+    error.summary = summary
+    return Failed(name=trouble, message="\n".join(lines), data=error)
+
+
+def _read(summary: Json) -> tuple[list[str], str | None]:
+    if "complete" in summary:
+        return scan_lines(summary), None if summary["complete"] else "Incomplete"
+    if "model" in summary:
+        lines = [f"{summary['model']} on {summary['release']}", *score_lines([summary])]
+        return lines, "Withheld" if summary["withheld"] else None
+    withheld = "Withheld" if any(score["withheld"] for score in summary["scores"]) else None
+    return release_lines(summary), "Held" if summary["status"] == "held" else withheld
+
+
+def _attach(client: Any, flow: str, run: "FlowRun", text: str) -> None:
+    from prefect.client.schemas.actions import ArtifactCreate
+
+    key = "".join(c if c.isascii() and c.isalnum() else "-" for c in flow.lower())
+    # As a code block, in which no name or reason can turn into a link or an image.
+    block = textwrap.indent("\n".join(text.splitlines()), "    ")
+    client.create_artifact(
+        ArtifactCreate(key=f"{key}-summary", type="markdown", flow_run_id=run.id, data=block)
+    )
+
+
+def on_trouble(flow: "Flow[..., Any]", flow_run: "FlowRun", state: "State[Any]") -> None:
+    """A hook for a run that failed or crashed. It tells the blocks under `notify`."""
+    tell(flow.name, flow_run, state)
+
+
+def tell(flow: str, run: "FlowRun", state: "State[Any]") -> None:
+    from prefect import get_client
+    from prefect.blocks.core import Block
+    from prefect.logging.loggers import flow_run_logger
+    from prefect.utilities.urls import url_for
+
+    message = (state.message or "").removeprefix("Flow run encountered an exception: ")
+    with get_client(sync_client=True) as client:
+        run = client.read_flow_run(run.id)
+        if state.name not in _CONCLUDED:
+            _attach(client, flow, run, f"{state.name}: {message}")
+    if state.is_crashed() and not run.deployment_id:  # Whoever pressed Ctrl-C knows.
+        return
+    subject = f"evalrefresh: {flow} {run.name} ended as {state.name}"
+    body = "\n\n".join(filter(None, (message, url_for(run))))
+    for name in _blocks(run):
+        try:
+            block: Any = Block.load(name, _sync=True)  # type: ignore[call-arg]
+            block.notify(body=body, subject=subject)
+        except Exception as error:  # Its message could hold a webhook's secret address.
+            warning = f"Could not notify through {name}: {type(error).__name__}."
+            flow_run_logger(run).error(warning)
+            say(warning)
+
+
+def _blocks(run: "FlowRun") -> list[str]:
+    try:
+        return read_params(find_root(run.parameters.get("workspace", "."))).notify
+    except Error:
+        return os.environ.get(NOTIFY, "").split()
