@@ -1,6 +1,6 @@
 """Keeps LLM eval sets fresh, private and comparable.
 
-The public API is `__all__` here and in `evalrefresh.steps`. Everything else may change.
+The public API is `__all__` here, in `steps` and in `operating`. Everything else may change.
 """
 
 import os

@@ -45,7 +45,7 @@ def import_file(
 ) -> None:
     """Turn a file of items into templates.
 
-    Reads CSV, TSV, XLSX, JSON, JSONL, Parquet and `datasets`. The usual shapes need no options.
+    Reads CSV, TSV, XLSX, JSON, JSONL, Parquet and `datasets`. The usual shapes need no flags.
     Needs no workspace.
 
     Examples:

@@ -11,12 +11,10 @@ from evalrefresh.cli import layout as flags
 from evalrefresh.cli.output import AsJson, Result, conclude
 from evalrefresh.core.errors import InputError
 from evalrefresh.importing.layout import Layout
-from evalrefresh.report.words import counted, some
+from evalrefresh.report.scan_lines import scan_lines
 from evalrefresh.scan import Level
 
 app = typer.Typer()
-
-_PROBLEMS_SHOWN = 20
 
 
 class _ManyCorpora(TyperCommand):
@@ -101,37 +99,7 @@ def scan(
         layout = Layout({"question": question} if question else {}, part=part)
         return scan_items(items, layout, request)
 
-    conclude(work, as_json, lambda r: _show(r, bool(clean)), lambda r: not r["complete"])
+    def show(result: Result) -> str:
+        return "\n".join(scan_lines(result, cleaning=bool(clean)))
 
-
-def _show(result: Result, cleaning: bool) -> str:
-    from rich.filesize import decimal
-
-    read = f"{counted(result['documents'], 'document')} in {counted(result['files'], 'file')}"
-    skipped = f" Skipped {result['skipped']} without text." if result["skipped"] else ""
-    names = f": {some(result['flagged_items'])}" if result["flagged"] else ""
-    lines = [
-        f"Scanned {read} ({decimal(result['bytes'])}) at level {result['level']}.{skipped}",
-        f"Found {result['flagged']} of {counted(result['items'], 'item')} "
-        f"({result['flagged_rate']:.1%}){names}.",
-    ]
-    if result["siblings"]:
-        lines.append(
-            f"Found only a sibling, with other names or numbers, of {result['siblings']} "
-            f"({result['sibling_rate']:.1%}): {some(result['sibling_items'])}."
-        )
-    if result["canaries"]:
-        lines.append(f"Found canaries: {some(result['canaries'])}.")
-    if result.get("leaked"):
-        lines.append(f"The next refresh retires {counted(len(result['leaked']), 'leaked item')}.")
-    lines.append(f"Wrote {counted(result['matches'], 'row')} to {result['out']}.")
-    if result["clean"]:
-        lines.append(f"Wrote the clean corpus to {result['clean']}.")
-    if problems := result["problems"]:
-        lines.append("INCOMPLETE: an item that was not found is not known to be clean.")
-        lines += [f"  {problem}" for problem in problems[:_PROBLEMS_SHOWN]]
-        if more := len(problems[_PROBLEMS_SHOWN:]):
-            lines.append(f"  And {more} more, which --json lists.")
-        unwritten = "No clean corpus was written. " if cleaning else ""
-        lines.append(f"{unwritten}Mend or leave out these files, and run the command again.")
-    return "\n".join(lines)
+    conclude(work, as_json, show, lambda result: not result["complete"])

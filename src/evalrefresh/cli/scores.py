@@ -35,15 +35,14 @@ def score(
     """
 
     def work() -> Result:
-        from evalrefresh.steps.scoring import preview_score, score_release
+        from evalrefresh.steps.jobs import score_model
+        from evalrefresh.steps.scoring import preview_score
         from evalrefresh.steps.workspace import locked
 
+        if not dry_run:
+            return score_model(model, release)
         with locked() as workspace:
-            if dry_run:
-                return preview_score(workspace, release, model)
-            summary = score_release(workspace, release, [model])
-        [own] = (entry for entry in summary["scores"] if entry["model"] == model)
-        return {"release": summary["release"], **own}
+            return preview_score(workspace, release, model)
 
     def show(result: Result) -> str:
         lines = (
