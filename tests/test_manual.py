@@ -1,0 +1,151 @@
+"""The help and the manual, held against the real command line."""
+
+import json
+import re
+import shlex
+from importlib import import_module
+from importlib.metadata import version
+from urllib.parse import unquote
+
+import pytest
+from markdown_it import MarkdownIt
+from typer import TyperException
+from typer.main import get_command
+
+from evalrefresh.cli import app
+from evalrefresh.cli.help import HEADINGS
+from evalrefresh.core.params import FILE, Params, read_params
+
+from .support import REPOSITORY, invoke
+
+TOP = get_command(app)
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def names_under(command, *name):
+    yield name
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from names_under(inner, *name, word)
+
+
+def resolve(words):
+    """The command that `words` begin with, and the words that are left."""
+    command = TOP
+    while hasattr(command, "commands") and words and not words[0].startswith("-"):
+        assert words[0] in command.commands, f"no command {words[0]}"
+        command, words = command.commands[words[0]], words[1:]
+    return command, words
+
+
+def parse(arguments):
+    """As a shell and then the command would, up to any comment, pipe or redirection."""
+    command, words = resolve(shlex.split(re.split(r" (?:[|>&;]|2>)", arguments)[0], comments=True))
+    if words not in (["--help"], ["--version"]):
+        try:
+            command.make_context(command.name, words)
+        except TyperException as error:
+            pytest.fail(f"evalrefresh {arguments}: {error.format_message()}")
+
+
+def check_names(mention):
+    """A mention in prose may leave out what is required, and has placeholders."""
+    command, _ = resolve(re.match(r"(?:[a-z][a-z-]*(?: |$))*", mention)[0].split()[:2])
+    known = {"--help", *(name for option in command.params for name in option.opts)}
+    assert set(re.findall(r"--[a-z-]+", mention)) <= known, mention
+
+
+def tokens(page, *types):
+    blocks = MarkdownIt("commonmark").enable("table").parse(page.read_text(encoding="utf-8"))
+    return [t for block in blocks for t in (block, *(block.children or ())) if t.type in types]
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    found = tokens(page, "heading_open", "inline")
+    titles = (found[at + 1].content for at, t in enumerate(found) if t.type == "heading_open")
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("name", list(names_under(TOP)), ids=" ".join)
+def test_every_command_shows_examples_that_parse(name):
+    shown = invoke(*name, "--help").stdout.partition("Examples:\n")[2].partition("\n\n")[0]
+    examples = [line.strip() for line in shown.splitlines()]
+    assert 1 <= len(examples) <= 3
+    for example in examples:
+        assert example.split()[: len(name) + 1] == ["evalrefresh", *name]
+        parse(example.removeprefix("evalrefresh "))
+
+
+def test_the_top_help_has_every_command_under_one_heading():
+    assert sorted(name for names in HEADINGS.values() for name in names) == sorted(TOP.commands)
+    assert "Start here:\n  init " in invoke("--help").stdout
+
+
+def test_version():
+    assert invoke("--version").stdout == f"evalrefresh {version('evalrefresh')}\n"
+
+
+@pytest.mark.parametrize(
+    "arguments, fault",
+    [
+        (["approve", "2027Q1", "--reason", " "], "'--reason': it is empty"),
+        (["retire", "--form", "A", "--reason", ""], "'--reason': it is empty"),
+        (["erratum", "--template", "t", "--withdraw"], "Missing option '--reason'"),
+        (["audit", "log", "--sinc", "today"], "No such option"),
+    ],
+)
+def test_a_mistake_in_the_options_is_json_too(arguments, fault):
+    result = invoke(*arguments, "--json")
+    assert result.exit_code == 2
+    assert fault in json.loads(result.stdout)["error"]
+    assert fault in result.stderr
+
+
+@each_page
+def test_the_manuals_command_lines_parse(page):
+    for block in tokens(page, "fence"):
+        # At a prompt, after `&&`, in a CI job's `run:`, or as a unit's `ExecStart=`.
+        start = r"(?m)(?:^[ $-]*|&& |run: |bin/)evalrefresh (?=[a-z-])(.*)"
+        for arguments in re.findall(start, block.content.replace("\\\n", " ")):
+            parse(arguments)
+    for span in tokens(page, "code_inline"):
+        if span.content.startswith("evalrefresh "):
+            check_names(span.content.removeprefix("evalrefresh "))
+
+
+def test_the_page_of_commands_has_them_all():
+    text = (REPOSITORY / "docs" / "commands.md").read_text(encoding="utf-8")
+    listed = re.findall(r"(?m)^\| (?:\* )?`([a-z].*?)` \|.*\|.*\|$", text)
+    for usage in listed:
+        check_names(usage)
+    for name in names_under(TOP):
+        if not hasattr(resolve(name)[0], "commands"):
+            assert any(tuple(usage.split()[: len(name)]) == name for usage in listed), name
+
+
+def test_the_page_of_configuration_has_every_section_and_valid_recipes(tmp_path):
+    page = REPOSITORY / "docs" / "configuration.md"
+    assert Params.model_fields.keys() <= {span.content for span in tokens(page, "code_inline")}
+    recipes = [block.content for block in tokens(page, "fence") if block.info == "yaml"]
+    assert recipes
+    for recipe in recipes:
+        (tmp_path / FILE).write_text(recipe)
+        assert read_params(tmp_path).suites == ["quiz"]
+
+
+@pytest.mark.parametrize("module", ["evalrefresh", "evalrefresh.steps", "evalrefresh.operating"])
+def test_the_page_of_the_api_has_every_public_name(module):
+    spans = tokens(REPOSITORY / "docs" / "python-api.md", "code_inline")
+    assert set(import_module(module).__all__) <= {span.content.split("(")[0] for span in spans}
+
+
+@each_page
+def test_the_manuals_links_resolve(page):
+    for link in tokens(page, "link_open", "image"):
+        address = unquote(link.attrs.get("href") or link.attrs["src"])
+        if not re.match(r"[a-z]+:", address):
+            path, _, anchor = address.partition("#")
+            target = page.parent / path if path else page
+            assert target.exists(), address
+            assert not anchor or anchor in anchors(target), address
