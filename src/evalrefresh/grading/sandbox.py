@@ -72,6 +72,8 @@ class Sandbox:
         self._isolation, self._seconds = isolation, seconds
         self._workers: dict[str, _Worker] = {}
         self._turn = threading.RLock()
+        self.in_use: str | None = None
+        """The isolation that `start` settled on."""
 
     def __enter__(self) -> Self:
         return self
@@ -119,6 +121,7 @@ class Sandbox:
             if command := _command(isolation, self._seconds):
                 worker = _Worker(command, {})
                 if worker.ask(asdict(_PROBE)) == b"1":
+                    self.in_use = isolation
                     return worker
                 worker.stop()
         raise InputError(

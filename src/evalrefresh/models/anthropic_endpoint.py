@@ -36,13 +36,18 @@ class _Message(BaseModel):
 
 
 class AnthropicModel(EndpointModel[AnthropicParams]):
-    @asynccontextmanager
-    async def _connect(self) -> AsyncIterator[Send]:
+    MODELS = "/v1/models"
+
+    def _open(self) -> tuple[Any, Any]:
         import anthropic
 
         options = self._client_options(anthropic, {"x-api-key": self._key()})
         # Its traces can be set, from the environment, to hold whole requests.
-        async with anthropic.AsyncAnthropic(**options, open_telemetry=False) as client:
+        return anthropic, anthropic.AsyncAnthropic(**options, open_telemetry=False)
+
+    @asynccontextmanager
+    async def _connect(self) -> AsyncIterator[Send]:
+        async with self._open()[1] as client:
             yield partial(self._chat, client)
 
     async def _chat(self, client: Any, call: Call) -> Reply:
@@ -56,7 +61,7 @@ class AnthropicModel(EndpointModel[AnthropicParams]):
             effort = {"effort": params.reasoning_effort}
             body["output_config"] = body.get("output_config", {}) | effort
         try:
-            message = await self._post(anthropic, client, "/v1/messages", body, _Message)
+            message = await self._request(anthropic, client, "/v1/messages", body, _Message)
         except Rejected as rejected:
             self._stop_if_hopeless(rejected)
             raise

@@ -23,7 +23,7 @@ from evalrefresh.core.types import Json, Outcome, Reply, digest
 from evalrefresh.models.called import CalledModel
 from evalrefresh.models.dispatch import Call, Failure, Send
 from evalrefresh.models.local import file_sha256
-from evalrefresh.models.model import Destination
+from evalrefresh.models.model import Destination, Readiness
 from evalrefresh.models.prompts import CHAT_VERSION
 
 MAX_REPLY_BYTES = 4_000_000
@@ -38,6 +38,10 @@ class _Application(CalledModel):
         super().__init__(name, params)
         self._root, self._revision = root, params.revision
         self.destination = Destination(provider=params.provider)
+
+    def examine(self, seconds: float) -> Readiness:
+        self.check()
+        return Readiness("Its program is found. It was not run, since it might make paid calls.")
 
     def _settings(self, backend: str, entry: Sequence[str], files: Sequence[Path]) -> Json:
         # Only a digest of the arguments, since they may hold a secret.

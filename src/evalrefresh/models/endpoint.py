@@ -1,22 +1,26 @@
 """What the HTTP back ends share: where items and keys may go, and what a server's errors mean."""
 
+import asyncio
 import logging
 import os
 import re
 import time
+from abc import abstractmethod
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
 
-from evalrefresh.core.errors import InputError
+from evalrefresh.core.errors import InputError, TransientError
 from evalrefresh.core.model_params import EndpointParams, Limits
 from evalrefresh.core.types import Json, Outcome, Reply
 from evalrefresh.models.called import CalledModel
 from evalrefresh.models.dispatch import Failure
-from evalrefresh.models.model import Destination
+from evalrefresh.models.model import Destination, Readiness
 from evalrefresh.models.prompts import CHAT_VERSION
 
 if TYPE_CHECKING:
@@ -28,6 +32,8 @@ _Body = TypeVar("_Body", bound=BaseModel)
 NO_KEY = "none"
 """The SDKs insist on a key, and look for the user's own if they are given none."""
 _HARMLESS_HEADERS = re.compile(r"host|accept.*|connection|content-.*|user-agent|anthropic-version")
+_MALFORMED = "a malformed reply"
+_NAME = re.compile(r"[\w./:@+-]{1,200}")
 _OPTIONS = ("temperature", "top_p", "seed", "effort", "max_tokens", "max_completion_tokens")
 
 
@@ -38,6 +44,14 @@ class Block(BaseModel):
     text: str = ""
 
 
+class _Served(BaseModel):
+    id: str
+
+
+class _Listing(BaseModel):
+    data: list[_Served] | None
+
+
 class Rejected(Failure):
     """An HTTP error. `said` is for matching only: it may quote the item."""
 
@@ -46,6 +60,9 @@ class Rejected(Failure):
 
 
 class EndpointModel(CalledModel, Generic[_Params]):
+    MODELS: ClassVar[str]
+    """The path at which the server lists its models."""
+
     def __init__(self, name: str, params: _Params, root: Path) -> None:
         super().__init__(name, params, params.system or "")
         self._params = params
@@ -60,6 +77,47 @@ class EndpointModel(CalledModel, Generic[_Params]):
 
     def check(self) -> None:
         self._key()
+
+    @abstractmethod
+    def _open(self) -> tuple[Any, Any]:
+        """The SDK, and a client of it to enter."""
+
+    def examine(self, seconds: float) -> Readiness:
+        url, model = self._params.base_url, self._params.model
+        again = 'Check that the server runs, and its "base_url" in params.yaml.'
+        try:
+            others = asyncio.run(self._served_instead(seconds))
+        except TimeoutError:
+            raise TransientError(f"{url} did not answer within {seconds:g} s. {again}") from None
+        except Failure as failure:
+            if _only_unlisted(failure):
+                return Readiness(
+                    f"{url} answers, but does not list its models ({failure.cause}).",
+                    'Check "base_url" and "model", then score it with a small "max_calls".',
+                )
+            if isinstance(failure, Rejected):
+                self._stop_if_hopeless(failure)
+            raise TransientError(f"Asking {url} brought {failure.cause}. {again}") from None
+        if others is None:
+            return Readiness(f"{url} answers, and has {model}.")
+        names = ", ".join([name for name in others if _NAME.fullmatch(name)][:8]) or "none"
+        raise InputError(
+            f'{url} does not list the model "{model}". Load it there, or check "model" in '
+            f"params.yaml. Those listed include: {names}."
+        )
+
+    async def _served_instead(self, seconds: float) -> list[str] | None:
+        """None if the server has the model, and otherwise those that it lists."""
+        model, (sdk, opening) = self._params.model, self._open()
+        async with opening as client, asyncio.timeout(seconds):
+            listing = await self._request(sdk, client, self.MODELS, None, _Listing)
+            names = [served.id for served in listing.data or ()]
+            if {model, f"{model}:latest"} & set(names):  # Ollama's name without a tag.
+                return None
+            with suppress(Failure):  # An alias, or one beyond the first page.
+                await self._request(sdk, client, f"{self.MODELS}/{quote(model)}", None, _Served)
+                return None
+            return names
 
     def _key(self) -> str:
         if not (variable := self._params.key_variable):
@@ -103,18 +161,19 @@ class EndpointModel(CalledModel, Generic[_Params]):
             "timeout": httpx2.Timeout(None, connect=15),
         }
 
-    async def _post(
-        self, sdk: Any, client: Any, path: str, body: Json, shape: type[_Body]
+    async def _request(
+        self, sdk: Any, client: Any, path: str, body: Json | None, shape: type[_Body]
     ) -> _Body:
         """Not the SDKs' typed methods: they accept any reply, and lack servers' own options."""
         import aiohttp
         import httpx2
 
         try:
-            response = await client.post(path, body=body, cast_to=httpx2.Response)
+            send = client.get if body is None else partial(client.post, body=body)
+            response = await send(path, cast_to=httpx2.Response)
             return shape.model_validate_json(response.content)
         except ValidationError:
-            raise Failure("a malformed reply") from None
+            raise Failure(_MALFORMED) from None
         except sdk.APIStatusError as error:
             raise _rejected(error.response) from None
         except (sdk.APIError, httpx2.HTTPError, aiohttp.ClientError) as error:
@@ -148,6 +207,13 @@ class EndpointModel(CalledModel, Generic[_Params]):
         ) from None
 
 
+def _only_unlisted(failure: Failure) -> bool:
+    """Whether calls may work although listing failed. A key may lack the scope for that alone."""
+    if isinstance(failure, Rejected):
+        return failure.status in (400, 404, 405, 429, 501) or "api.model.read" in failure.said
+    return failure.cause == _MALFORMED
+
+
 def text_of(content: str | list[Block] | None) -> str | None:
     if not isinstance(content, list):
         return content
@@ -162,7 +228,7 @@ def reply_from(text: str | None, outcome: Outcome | None, tokens: int, model: st
     if text is None and outcome == "answered":
         raise Failure("a reply with no content")
     # The ledger shows it, so it has to look like a name.
-    named = model if re.fullmatch(r"[\w./:@+-]{1,200}", model or "") else None
+    named = model if _NAME.fullmatch(model or "") else None
     return Reply(text or "", outcome, tokens=tokens or None, served_by=named)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from evalrefresh.core.errors import InputError
 from evalrefresh.core.model_params import ExternalParams
 from evalrefresh.core.types import Json, Likelihoods, Reply
-from evalrefresh.models.model import Ask, Destination, Replies, Usage
+from evalrefresh.models.model import Ask, Destination, Readiness, Replies, Usage
 
 
 class ExternalModel:
@@ -21,6 +21,9 @@ class ExternalModel:
 
     def check(self) -> None:
         pass
+
+    def examine(self, seconds: float) -> Readiness:
+        return Readiness("It runs elsewhere, and its results come from `evalrefresh ingest`.")
 
     def estimate(self, asks: Sequence[Ask]) -> Usage:
         return Usage(0, 0, 0)

@@ -3,6 +3,8 @@
 import hashlib
 import importlib.util
 import re
+import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -14,7 +16,7 @@ from evalrefresh.core.errors import Error, InputError, TransientError
 from evalrefresh.core.model_params import LocalParams
 from evalrefresh.core.types import Json, Likelihoods, Reply, digest
 from evalrefresh.models import prompts
-from evalrefresh.models.model import Ask, Destination, Replies, Usage
+from evalrefresh.models.model import Ask, Destination, Readiness, Replies, Usage
 from evalrefresh.models.prompts import Prompt
 
 if TYPE_CHECKING:
@@ -30,8 +32,9 @@ class LocalModel:
     def __init__(self, name: str, params: LocalParams, root: Path) -> None:
         if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
             raise InputError(
-                f'The model "{name}" runs locally, which needs the "local" extra. In a clone of '
-                'evalrefresh, run: pip install ".[local]"'
+                f'The model "{name}" runs locally, which needs the "local" extra. Run '
+                f'`{shlex.quote(sys.executable)} -m pip install "evalrefresh[local]"`, or in a '
+                'clone of evalrefresh `pip install ".[local]"`.'
             )
         self._name, self._params = name, params
         folder = root / Path(params.model).expanduser()
@@ -99,6 +102,26 @@ class LocalModel:
     def check(self) -> None:
         pass
 
+    def examine(self, seconds: float) -> Readiness:
+        from huggingface_hub import constants, try_to_load_from_cache
+
+        model, revision = self._params.model, self._params.revision
+        if self._folder and _holds_model(self._folder):
+            return Readiness(f"Its weights are in {self._folder}.")
+        if self._folder or not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", model):
+            raise InputError(
+                f"{model} is no folder with config.json and weights, nor a Hugging Face name. "
+                'Check its "model" in params.yaml.'
+            )
+        config = try_to_load_from_cache(model, "config.json", revision=revision)
+        if isinstance(config, str) and _holds_model(Path(config).parent):
+            return Readiness(f"The weights of {model} are downloaded.")
+        missing = f"The weights of {model} are not downloaded yet"
+        if constants.HF_HUB_OFFLINE:
+            raise InputError(f"{missing}, and the hub is off. Unset HF_HUB_OFFLINE for one run.")
+        fetch = shlex.join(["hf", "download", model, "--revision", revision])
+        return Readiness(f"{missing}.", f"Their first use needs the network. Or run: {fetch}")
+
     def estimate(self, asks: Sequence[Ask]) -> Usage:
         asked = list(map(self._prompt, asks))
         tokens = sum(len(prompt.text) for prompt in asked) // prompts.CHARACTERS_PER_TOKEN
@@ -153,6 +176,11 @@ class LocalModel:
                     batch = []
             if batch:
                 yield batch
+
+
+def _holds_model(folder: Path) -> bool:
+    weights = (file for file in folder.iterdir() if file.suffix in (".safetensors", ".bin"))
+    return (folder / "config.json").is_file() and any(weights)
 
 
 def file_sha256(path: Path) -> str:

@@ -35,6 +35,15 @@ class Usage:
     """At most."""
 
 
+@dataclass(frozen=True)
+class Readiness:
+    """What could be learnt of a model without asking it anything."""
+
+    finding: str
+    advice: str | None = None
+    """What to do, where the finding leaves a doubt."""
+
+
 Replies = list[tuple[Ask, Reply]]
 
 
@@ -52,6 +61,12 @@ class Model(Protocol):
 
     def check(self) -> None:
         """Raise an `InputError` for a fault that shows without a call, such as an unset key."""
+
+    def examine(self, seconds: float) -> Readiness:
+        """Look further than `check`, with no item and no paid call. A fault is an `Error`.
+
+        It may contact `destination`, and no other host, waiting up to `seconds`.
+        """
 
     def estimate(self, asks: Sequence[Ask]) -> Usage: ...
 

@@ -64,19 +64,24 @@ class _Echo(BaseModel):
 
 
 class OpenAIModel(EndpointModel[OpenAIParams]):
+    MODELS = "/models"
+
     def __init__(self, name: str, params: OpenAIParams, root: Path) -> None:
         super().__init__(name, params, root)
         # OpenAI's reasoning models take only the first, and Ollama ignores it.
         self._limit = "max_completion_tokens" if params.host == params.HOME else "max_tokens"
 
+    def _open(self) -> tuple[Any, Any]:
+        import openai
+
+        options = self._client_options(openai, {"authorization": f"Bearer {self._key()}"})
+        return openai, openai.AsyncOpenAI(**options)
+
     @asynccontextmanager
     async def _connect(
         self, send: Callable[[Any, Call], Awaitable[Reply]] | None = None
     ) -> AsyncIterator[Send]:
-        import openai
-
-        options = self._client_options(openai, {"authorization": f"Bearer {self._key()}"})
-        async with openai.AsyncOpenAI(**options) as client:
+        async with self._open()[1] as client:
             yield partial(send or self._chat, client)
 
     async def _chat(self, client: Any, call: Call) -> Reply:
@@ -91,7 +96,7 @@ class OpenAIModel(EndpointModel[OpenAIParams]):
         body["messages"] = [*system, {"role": "user", "content": call.text}]
         body |= {limit: params.max_tokens, **params.extra_body}
         try:
-            chat = await self._post(openai, client, "/chat/completions", body, _Chat)
+            chat = await self._request(openai, client, "/chat/completions", body, _Chat)
         except Rejected as rejected:
             if _FILTERED.search(rejected.said):
                 return Reply("", "refused")
@@ -129,7 +134,7 @@ class OpenAIModel(EndpointModel[OpenAIParams]):
         body = {"model": self._params.model, "prompt": call.text, "max_tokens": 1}
         body |= {"echo": True, "logprobs": 1}
         try:
-            echo = await self._post(openai, client, "/completions", body, _Echo)
+            echo = await self._request(openai, client, "/completions", body, _Echo)
         except Rejected as rejected:
             if rejected.status == 401:
                 self._stop_if_hopeless(rejected)

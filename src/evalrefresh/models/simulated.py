@@ -11,7 +11,7 @@ from evalrefresh.core.errors import InputError
 from evalrefresh.core.model_params import SimulatedParams
 from evalrefresh.core.names import ORIGINAL, WITHHELD
 from evalrefresh.core.types import Json, Likelihoods, Problem, Reply, digest
-from evalrefresh.models.model import Ask, Destination, Replies, Usage
+from evalrefresh.models.model import Ask, Destination, Readiness, Replies, Usage
 
 DIFFICULTY = NormalDist(0, 1.5)
 """Of templates, in logits. All simulated models share it."""
@@ -41,6 +41,9 @@ class SimulatedModel:
 
     def check(self) -> None:
         pass
+
+    def examine(self, seconds: float) -> Readiness:
+        return Readiness("It is simulated, and needs nothing.")
 
     def estimate(self, asks: Sequence[Ask]) -> Usage:
         return Usage(len(asks), 0, 0)

@@ -26,10 +26,13 @@ def generate_candidate(
     plan: Plan,
     secret: bytes,
     draw: int,
-    sandbox: Sandbox,
+    sandbox: Sandbox | None,
     redrawn: Sequence[Mapping[str, str]] = (),
 ) -> Candidate:
-    """The same plan, secret and rounds of redrawing always give the same candidate."""
+    """The same plan, secret and rounds of redrawing always give the same candidate.
+
+    Without a sandbox no key is verified, which will do only for counting.
+    """
     return _Builder(plan, secret, sandbox).build(draw, redrawn)
 
 
@@ -38,7 +41,7 @@ def _ids(items: list[Item]) -> list[str]:
 
 
 class _Builder:
-    def __init__(self, plan: Plan, secret: bytes, sandbox: Sandbox) -> None:
+    def __init__(self, plan: Plan, secret: bytes, sandbox: Sandbox | None) -> None:
         self.plan, self.secret, self.sandbox = plan, secret, sandbox
         previous = plan.previous
         self.history = previous.history if previous else History()
@@ -202,7 +205,8 @@ class _Builder:
         name, old = template.id, self.old_tenures.get(template.id)
         unchanged = old and old.version == template.version
         original = self.old_originals[name] if unchanged else self.filler.original(template)
-        verify_keys(template, items if unchanged else [original, *items], self.sandbox)
+        if self.sandbox:
+            verify_keys(template, items if unchanged else [original, *items], self.sandbox)
         tenure = Tenure(template.version, template.skill, since or self.plan.quarter, static)
         self.tenures[name], self.items[name], self.originals[name] = tenure, items, original
         entry = {"template": name, "skill": template.skill, "items": _ids(items)}
