@@ -1,4 +1,4 @@
-"""Step 7: each model's figures on a release, into the ledger and from there into MLflow."""
+"""Step 7: each model's figures on a release, into the ledger, MLflow and the report."""
 
 from collections.abc import Iterable
 
@@ -13,6 +13,7 @@ from evalrefresh.steps.corrections import Corrections
 from evalrefresh.steps.figures import figures, on_forms
 from evalrefresh.steps.papers import Paper, Papers
 from evalrefresh.steps.records import Record
+from evalrefresh.steps.reporting import Reports
 from evalrefresh.steps.summary import summarise
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.tracking.mlflow_view import sync
@@ -54,7 +55,9 @@ def catch_up(workspace: Workspace) -> None:
     """Bring all that follows from the scores up to date."""
     analyse(workspace)
     workspace.settle()
-    sync(workspace.root, workspace.params.mlflow, workspace.ledger.events)
+    reports = Reports(workspace)
+    reports.write()
+    sync(workspace.root, workspace.params.mlflow, workspace.ledger.events, reports.for_mlflow)
     if workspace.unpushed:
         raise workspace.unpushed
 

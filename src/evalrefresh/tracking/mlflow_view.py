@@ -4,70 +4,48 @@ A model's run has a point per release, at the release's number, which MLflow dra
 lines. Each run notes the last event that it shows, so syncing twice adds nothing.
 """
 
-import logging
-import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import json
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
-from evalrefresh.core.errors import TransientError
 from evalrefresh.core.params import MlflowParams
+from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json
 from evalrefresh.tracking.metrics import analysis_metrics, score_metrics
+from evalrefresh.tracking.mlflow_page import QUERY
+from evalrefresh.tracking.mlflow_store import open_experiment
+from evalrefresh.tracking.mlflow_store import store_uri as store_uri
 from evalrefresh.tracking.results import counts, gate_figures
 from evalrefresh.vault.git import Git
 from evalrefresh.vault.ledger import Event
 
-_SHOWN = "evalrefresh.event"
+_SHOWN, _REPORTED = "evalrefresh.event", "evalrefresh.report"
 _LONGEST_TAG = 5000
-
-
-def store_uri(root: Path, params: MlflowParams) -> str:
-    """The team's tracking server, or else the workspace's own database."""
-    return params.uri or f"sqlite:///{quote(str(root / 'mlflow.db'))}"
+Report = Callable[[str], tuple[str, bool]]
+"""For a release's name, its page, and whether that could measure all that it should."""
 
 
 def link(root: Path, params: MlflowParams, base_url: str) -> str:
-    """The address, on the UI at `base_url`, of the history lines. It makes the experiment."""
-    with _experiment(root, params, "MLflow could not be opened: {} Check params.yaml.") as opened:
-        query = "workflowType=machine_learning&compareRunsMode=CHART"
-        return f"{base_url.rstrip('/')}/#/experiments/{opened[1]}/runs?{query}"
+    """The address of the history lines, on the UI at `base_url`. It makes the experiment."""
+    failed = 'MLflow could not be opened: {} Check "mlflow" in params.yaml.'
+    with open_experiment(root, params, [], failed) as (_, experiment):
+        return f"{base_url.rstrip('/')}/#/experiments/{experiment}/runs?{QUERY}"
 
 
-def sync(root: Path, params: MlflowParams, events: Sequence[Event]) -> None:
+def sync(root: Path, params: MlflowParams, events: Sequence[Event], report: Report) -> None:
     """Log whatever the ledger has and MLflow lacks."""
     failed = (
         "The scores are in the ledger, but MLflow could not be updated: {} "
         "`evalrefresh sync` catches up, as does the next refresh."
     )
-    with _experiment(root, params, failed) as (client, experiment):
-        _View(client, experiment, root, events).catch_up()
-
-
-@contextmanager
-def _experiment(root: Path, params: MlflowParams, failed: str) -> Iterator[tuple[Any, str]]:
-    # Prefect does the retrying. MLflow's own would wait four minutes for a server that is down.
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
-    from mlflow import MlflowClient
-    from mlflow.exceptions import MlflowException
-    from sqlalchemy.exc import SQLAlchemyError
-
-    for name in ("mlflow", "alembic"):
-        logging.getLogger(name).setLevel(logging.ERROR)
-    try:
-        client = MlflowClient(store_uri(root, params))
-        if found := client.get_experiment_by_name(params.experiment):
-            experiment = found.experiment_id
-        else:
-            artifacts = None if params.uri else (root / "mlruns").as_uri()
-            experiment = client.create_experiment(params.experiment, artifacts)
-        yield client, experiment
-    except (MlflowException, SQLAlchemyError) as error:
-        raise TransientError(failed.format(" ".join(str(error).split())[:300])) from None
+    releases = [str(event.release) for event in events if event.type == "release"]
+    with open_experiment(root, params, releases, failed) as (client, experiment):
+        view = _View(client, experiment, root, events)
+        view.catch_up()
+        view.attach(report)
 
 
 def _milliseconds(event: Event) -> int:
@@ -90,6 +68,7 @@ class _View:
         releases = [event.release for event in events if event.type == "release"]
         self._numbers = {name: number for number, name in enumerate(releases, 1)}
         self._runs: dict[tuple[str, str], tuple[str, int]] = {}
+        self._reported: dict[str, str | None] = {}
         ours, page = f"tags.`evalrefresh.workspace` = '{self._workspace}'", None
         overtaken = []  # Runs that show events which gave way to another clone's.
         while True:
@@ -102,6 +81,7 @@ class _View:
                     overtaken.append(run.info.run_id)
                 else:
                     self._runs[key] = (run.info.run_id, int(seq))
+                    self._reported[run.info.run_id] = tags.get(_REPORTED)
             if not (page := runs.token):
                 break
         for run in overtaken:
@@ -118,6 +98,32 @@ class _View:
                     self._client.set_terminated(run, end_time=_milliseconds(event))
                     self._client.set_tag(run, _SHOWN, f"{event.seq} {event.hash}")
                     self._runs[kind, name] = (run, event.seq)
+
+    def attach(self, report: Report) -> None:
+        """Give each release's run its report and its checks, if an event has changed them."""
+        last = {
+            name: event.hash
+            for event in self._events
+            for name in (event.release, *event.data.get("releases", ()))
+        }
+        for event in (event for event in self._events if event.type == "release"):
+            name = str(event.release)
+            run, _ = self._runs["release", name]
+            if self._reported.get(run) == last[name]:
+                continue
+            page, whole = report(name)
+            checks = {key: event.data.get(key) for key in ("checks", "equivalence", "approval")}
+            try:
+                self._client.log_text(run, json.dumps(checks, indent=1), "checks.json")
+                self._client.log_text(run, page, "report.html")
+            except Exception as error:  # Each artifact store raises its own library's errors.
+                say(
+                    "MLflow has the scores, but its artifact store did not take the reports: "
+                    f"{' '.join(str(error).split())[:300]} `evalrefresh sync` tries again."
+                )
+                return
+            if whole:
+                self._client.set_tag(run, _REPORTED, last[name])
 
     def _views(self, event: Event) -> list[tuple[str, str, Callable[[str, Event], None]]]:
         """The runs that show `event`."""

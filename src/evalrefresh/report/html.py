@@ -1,0 +1,55 @@
+"""The report as one HTML file, which runs no script and may load nothing."""
+
+import base64
+import hashlib
+import re
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
+
+from evalrefresh.report import findings
+from evalrefresh.report.attention import attention
+from evalrefresh.report.blocks import Finding
+from evalrefresh.report.facts import Facts
+from evalrefresh.report.sections import sections
+from evalrefresh.report.words import counted, some
+
+START = "<!doctype html>\n<!-- An evalrefresh report. The next one may replace this file. -->\n"
+
+
+def answers(facts: Facts) -> dict[str, Finding]:
+    """The questions that the report opens with, as far as they apply."""
+    found = {"soundness": findings.soundness(facts)}
+    if facts.published:
+        found["movement"] = findings.movement(facts)
+        found["contamination"] = findings.contamination(facts)
+    return found | {"attention": attention(facts)}
+
+
+def render(facts: Facts) -> str:
+    """The same facts always give the same page."""
+    return START + _page().render(facts=facts, answers=answers(facts), sections=sections(facts))
+
+
+def _prose(text: str) -> Markup:
+    """Messages put commands between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+@cache
+def _page() -> Template:
+    environment = Environment(
+        loader=PackageLoader(__package__, "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"prose": _prose, "counted": counted, "some": some}
+    environment.filters["kind"] = lambda block: type(block).__name__
+    style = files(__package__).joinpath("page", "style.css").read_text(encoding="utf-8")
+    allowed = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    shared = {"style": Markup(style), "style_hash": allowed}
+    return environment.get_template("report.html", globals=shared)

@@ -1,0 +1,243 @@
+"""The signs of contamination, and of scores that rest on format."""
+
+from collections.abc import Iterator
+
+from evalrefresh.core.types import Json
+from evalrefresh.report.blocks import Block, Figure, Row, Table, Text, Unmeasured
+from evalrefresh.report.charts import Series, axis, chart, mark
+from evalrefresh.report.facts import Facts
+from evalrefresh.report.findings import MEMBERSHIP
+from evalrefresh.report.sections.scores import MOST_CHARTS
+from evalrefresh.report.words import (
+    NOT_MEASURED,
+    counted,
+    estimate,
+    interval,
+    named,
+    p_value,
+    points,
+    some,
+)
+
+_DISTANCES = ("original", "reworded", "renumbered", "reframed")
+_PROBES = {
+    "options_alone": "options alone",
+    "rotated": "key moved",
+    "relabelled": "other letters",
+}
+
+
+def _test(
+    row: Json, test: Json | None, key: str, *more: str, aside: str = "", part: str = ""
+) -> Row:
+    """A model's row for one test: the effect, its p, and `more` cells."""
+    drawn, sign = mark(test, key), "" if key == "auc" else "+"
+    if not test or not drawn:
+        aside = (test or {}).get("note") or aside
+        return Row(named(row), [NOT_MEASURED, "", *more], aside=aside, part=part)
+    cells = [interval(drawn.value, drawn.low, drawn.high, sign), p_value(test["p"]), *more]
+    return Row(named(row), cells, drawn, "flagged" * test["flagged"], aside, part)
+
+
+def _plotted(title: str, columns: list[str], rows: list[Row], note: str, at: float = 0) -> Table:
+    scale = axis((row.mark for row in rows), origin=at) if any(r.mark for r in rows) else None
+    return Table(title, ["Model", *columns], rows, note, scale)
+
+
+def originals(facts: Facts) -> Iterator[Block]:
+    if not any(row["contamination"]["leakage"] for row in facts.analysed):
+        yield Unmeasured("The leakage gap", "It needs scores, and templates that vary.")
+        return
+    trusted = facts.analysis["trusted"]
+    yield _plotted(
+        "The leakage gap",
+        ["Net gap, points", "p", "Raw gap, points"],
+        [
+            _test(
+                row,
+                row["contamination"]["leakage"],
+                "gap",
+                interval(row["gap"], row["gap_low"], row["gap_high"], "+"),
+                aside="reference" * (row["model"] in trusted),
+            )
+            for row in facts.analysed
+        ],
+        "A model that trained on the published items does better on them than on their variants. "
+        "The raw gap accuses nobody, since originals may just be easier: the net gap takes off "
+        f"what {'the references' if trusted else 'the panel models'} gain. p is corrected for the "
+        "number of models and tests, so an interval can clear zero without a flag.",
+    )
+    rows = [
+        _test(row, test, "auc", points(test["raw_auc"]), part=MEMBERSHIP[name])
+        for row in facts.analysed
+        for name, test in (row["contamination"]["membership"] or {}).items()
+    ]
+    if not rows:
+        yield Unmeasured("Membership", "It needs log-probabilities from a model and a reference.")
+        return
+    lacking = [row["model"] for row in facts.analysed if not row["contamination"]["membership"]]
+    yield _plotted(
+        "Membership",
+        ["Net AUC, %", "p", "Raw AUC, %"],
+        rows,
+        "How often a model finds an original's words likelier than its variant's, net of the "
+        "references. A clean model is near 50, and a flag needs clearly more than 60."
+        + f" Not measured for {some(lacking)}."
+        * bool(lacking),
+        at=0.5,
+    )
+
+
+def gradients(facts: Facts) -> Iterator[Block]:
+    found = [
+        (r, g) for r in facts.analysed if (g := r["contamination"]["gradient"]) and g["scores"]
+    ]
+    if not found:
+        yield Unmeasured("The gradient", "It needs scores, and templates that vary.")
+        return
+    lines = {
+        named(row): Series("score", [mark(own["scores"].get(step)) for step in _DISTANCES])
+        for row, own in found[:MOST_CHARTS]
+    }
+    scale = axis(one for series in lines.values() for one in series.marks)
+    summary = "The score of {} at each distance from the original. A table below has the figures."
+    yield Figure(
+        "Score by distance from the original",
+        "In per cent, with 95% intervals, at distance 0 (the original), 1 (reworded), 2 (new "
+        "numbers) and 3 (both). A model that has the skill stays level.",
+        [chart(n, summary.format(n), "0123", [one], scale, 4) for n, one in lines.items()],
+        small=True,
+    )
+    yield _plotted(
+        "Slope",
+        ["Points a step", "p", "Solved in every form, %"],
+        [
+            Row(
+                named(row),
+                [
+                    estimate(own["slope"], sign="+"),
+                    p_value(own["p"]),
+                    estimate(own["solved_in_every_form"]),
+                ],
+                mark(own["slope"]),
+            )
+            for row, own in found
+        ],
+        "p asks whether the score falls. It is not net of references, so it accuses nobody.",
+    )
+    rows = [Row(named(r), [estimate(g["scores"].get(d)) for d in _DISTANCES]) for r, g in found]
+    columns = ["Model", *(f"{name.capitalize()}, %" for name in _DISTANCES)]
+    yield Table("Scores by distance", columns, rows, folded=True)
+
+
+def cues(facts: Facts) -> Iterator[Block]:
+    checks = [check for check in facts.data["checks"] if check["name"].startswith("no cue: ")]
+    if not checks:
+        yield Unmeasured("Cues in the options", "No multiple-choice item was checked for them.")
+    elif failed := [check for check in checks if not check["ok"]]:
+        yield Table(
+            f"Cues in the options: {len(failed)} of {len(checks)} found",
+            ["Cue", "Templates that gain most"],
+            [
+                Row(c["name"].removeprefix("no cue: ").replace("_", " "), [some(c["templates"])])
+                for c in failed
+            ],
+            "A guesser who knows nothing and follows one of these rules beats chance.",
+            words=True,
+        )
+    else:
+        yield Text(f"None of {len(checks)} rules for guessing, such as the longest, beats chance.")
+    if not facts.published:
+        return
+    rows = [
+        _test(row, test, "effect", str(test["items"]), part=words)
+        for row in facts.analysed
+        for name, words in _PROBES.items()
+        if (test := (row["contamination"]["format"] or {}).get(name))
+    ]
+    if not rows:
+        yield Unmeasured("Format probes", "No model was probed on multiple-choice items.")
+        return
+    yield _plotted(
+        "Points that the format earns",
+        ["Effect, points", "p", "Items"],
+        rows,
+        "With the options alone, it is the score above chance. With the key moved, or other "
+        "letters, it is the fall in score. A flag here says that a score rests on format, not "
+        "that the model trained on the items.",
+    )
+
+
+def overlap(facts: Facts) -> Iterator[Block]:
+    if not facts.corpora:
+        yield Unmeasured(
+            "Overlap",
+            f"No corpus was scanned for {facts.name}. Name yours under `scan.corpora` in "
+            "params.yaml, and each refresh scans them.",
+        )
+        return
+    templates = facts.data["templates"]
+    yield Table(
+        "What the corpora hold",
+        ["Corpus", "Items", "Originals", "Templates with a relative"],
+        [
+            Row(
+                name or "(named on the command line)",
+                [
+                    f"{len(found['leaked']):,} of {found['items']:,}",
+                    f"{len(found['originals']):,} of {templates:,}",
+                    f"{len(found['templates']):,} of {templates:,}",
+                ],
+                flag=", ".join(
+                    ["leaked"] * bool(found["leaked"]) + ["incomplete"] * (not found["complete"])
+                ),
+                aside=f"{found['level']} matches",
+            )
+            for name, found in facts.corpora.items()
+        ],
+        "An item that is found with its own values has leaked. A published original is expected.",
+    )
+    splits = [
+        (row, level, split)
+        for row in facts.analysed
+        for level, split in (row["contamination"]["overlap"] or {}).items()
+        if split["contaminated_items"]
+    ]
+    if splits:
+        yield _plotted(
+            "Scores on what was found, against the rest",
+            ["Net gain, points", "p", "Found, %", "Rest, %"],
+            [
+                _test(
+                    row,
+                    split["effect"],
+                    "gap",
+                    *(points((split[key] or {}).get("value")) for key in ("contaminated", "clean")),
+                    part=f"by {level[:-1]}, {counted(split['contaminated_items'], 'item')}",
+                )
+                for row, level, split in splits
+            ],
+            " ".join(
+                [
+                    "Only the corpora that a model trained on count for it.",
+                    *list(dict.fromkeys(w for *_, split in splits for w in split["warnings"]))[:3],
+                ]
+            ),
+        )
+
+
+def exposure_gaps(facts: Facts) -> Iterator[Block]:
+    if rows := [
+        _test(r, g, "gap") for r in facts.analysed if (g := r["contamination"]["exposure"])
+    ]:
+        yield _plotted(
+            "The exposure gap",
+            ["Net gap, points", "p"],
+            rows,
+            "A model's lead on items that its provider saw in an earlier quarter, over unseen "
+            "variants of the same templates.",
+        )
+    else:
+        yield Unmeasured(
+            "The exposure gap", "It needs a provider that saw items in an earlier quarter."
+        )
