@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install refresh test lint
+.PHONY: install refresh test test-wheel lint
 
 install: $(INSTALLED)
 
@@ -20,6 +20,9 @@ refresh: install
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-wheel:
+	PYTHON=$(PYTHON) tests/installed/run
 
 lint: install
 	$(BIN)/ruff check .

@@ -31,10 +31,11 @@ def doctor(
     """
 
     def work() -> Result:
+        from evalrefresh.operating.checking import prefect
         from evalrefresh.steps.doctor import CHECKS, diagnose
         from evalrefresh.steps.workspace import find_root
 
-        return diagnose(find_root(), CHECKS, seconds=timeout)
+        return diagnose(find_root(), [*CHECKS, ("Prefect", prefect)], seconds=timeout)
 
     conclude(work, as_json, _show, said_no=lambda result: result["problems"])
 

@@ -40,7 +40,6 @@ class Commands(TyperGroup):
             rows = [
                 (name.ljust(width), self.commands[name].get_short_help_str(limit=200))
                 for name in names
-                if name in self.commands
             ]
             with formatter.section(heading):
                 formatter.write_dl(rows)

@@ -2,12 +2,18 @@
 
 import zoneinfo
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 from cronsim import CronSim, CronSimError
 from pydantic import field_validator
 
 from evalrefresh.core.names import quarter_of
 from evalrefresh.core.section import Section
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {name.lower(): name for name in zoneinfo.available_timezones()}
 
 
 class Schedule(Section):
@@ -30,13 +36,14 @@ class Schedule(Section):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str) -> str:
-        for known in zoneinfo.available_timezones():
-            if known.lower() == name.lower().replace(" ", "_"):
-                return known
+        if known := _zones().get(name.lower().replace(" ", "_")):
+            return known
         raise ValueError("should be a time zone's name, such as UTC or Europe/Berlin")
 
     def _local(self, moment: datetime | None) -> datetime:
-        return (moment or datetime.now(UTC)).astimezone(zoneinfo.ZoneInfo(self.timezone))
+        # By way of a timestamp, since Prefect's own subclass of datetime misleads cronsim.
+        seconds = (moment or datetime.now(UTC)).timestamp()
+        return datetime.fromtimestamp(seconds, zoneinfo.ZoneInfo(self.timezone))
 
     def quarter_at(self, moment: datetime | None = None) -> str:
         """The quarter in the schedule's time zone. Here and below, the default is now."""

@@ -8,9 +8,10 @@ from typing import Any
 
 from evalrefresh.core import yamlfile
 from evalrefresh.core.errors import InputError
+from evalrefresh.core.names import parse_release
 from evalrefresh.core.params import read_params
 from evalrefresh.core.types import Json
-from evalrefresh.operating.runs import tell
+from evalrefresh.operating.runs import quarter_for, tell
 from evalrefresh.steps.summary import due
 from evalrefresh.steps.workspace import Workspace, find_root, is_locked
 
@@ -94,15 +95,13 @@ def close_abandoned(client: Any, root: Path, deployments: dict[str, Any]) -> Non
     ours = {deployment.id for deployment in deployments.values()}
     for run in _runs(client, states=["RUNNING", "PENDING", "CANCELLING"]):
         if run.deployment_id in ours or run.parameters.get("workspace") == str(root):
-            state: Any = Crashed(message="Its process was killed. Nothing is lost.")
+            state: Any = Crashed(message="Its process was stopped or killed. Nothing is lost.")
             client.set_flow_run_state(run.id, state, force=True)
             tell(client.read_flow(run.flow_id).name, run, state)
 
 
 def make_up(client: Any, workspace: Workspace, deployments: dict[str, Any]) -> str | None:
     """See that a refresh which was missed or cut short runs once, and say which."""
-    from prefect.states import Scheduled
-
     schedule, now = workspace.params.schedule, datetime.now(UTC)
     found = next((d for name, d in deployments.items() if name.startswith("refresh/")), None)
     if not found or found.paused or not schedule.active:
@@ -113,16 +112,19 @@ def make_up(client: Any, workspace: Workspace, deployments: dict[str, Any]) -> s
     if _runs(client, states=["SCHEDULED"], expected_start_time={"before_": now}, **ours):
         return missed
     if missed:
-        client.create_flow_run_from_deployment(
-            found.id, parameters={"quarter": missed}, name=missed
-        )
-        return missed
+        return _queue(client, found, missed)
     ended = _runs(client, states=["COMPLETED", "FAILED", "CRASHED", "CANCELLED"], **ours)
     if not ended or not (last := ended[0]).state.is_crashed():
         return None
+    quarter, live = last.parameters.get("quarter"), workspace.ledger.last("release")
+    quarter = parse_release(quarter) if quarter else quarter_for(last, workspace)
+    if live and str(live.release)[:6] > quarter:
+        return None
+    return _queue(client, found, quarter)  # Without `redraw`: a new draw is recorded by then.
+
+
+def _queue(client: Any, deployment: Any, quarter: str) -> str:
     client.create_flow_run_from_deployment(
-        found.id,
-        parameters=last.parameters | {"redraw": False},  # The new draw is recorded by then.
-        state=Scheduled(scheduled_time=last.expected_start_time),
+        deployment.id, parameters={"quarter": quarter}, name=quarter
     )
-    return str(last.parameters.get("quarter") or schedule.quarter_at(last.expected_start_time))
+    return quarter

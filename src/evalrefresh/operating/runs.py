@@ -2,7 +2,7 @@
 
 import os
 import textwrap
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from evalrefresh.core.errors import Error
@@ -35,24 +35,27 @@ class NeedsAttention(Error):
 def name_run(workspace: PathLike, quarter: str | None) -> str:
     """Name the current flow run for the quarter that it is to refresh, and return that.
 
-    Unless one is given, it is the quarter of the time that the run was scheduled for, however
-    late it starts. But after an outage of several quarters, the schedule's runs take the latest.
+    Unless one is given, it is the quarter of the time that the run was scheduled for.
     """
     from prefect.context import get_run_context
 
     context: Any = get_run_context()
-    if quarter:
-        quarter = parse_release(quarter)
-    else:
-        run, opened = context.flow_run, Workspace(find_root(workspace))
-        schedule, live = opened.params.schedule, opened.ledger.last("release")
-        quarter = schedule.quarter_at(run.expected_start_time)
-        if run.auto_scheduled:
-            quarter = max(quarter, schedule.last_due(datetime.now(UTC)))
-        if run.deployment_id and live:  # Someone has run ahead of the schedule, which is no fault.
-            quarter = max(quarter, str(live.release))
-    context.client.set_flow_run_name(context.flow_run.id, quarter)
-    context.flow_run.name = quarter
+    run = context.flow_run
+    run.name = (
+        parse_release(quarter) if quarter else quarter_for(run, Workspace(find_root(workspace)))
+    )
+    context.client.set_flow_run_name(run.id, run.name)
+    return str(run.name)
+
+
+def quarter_for(run: "FlowRun", workspace: Workspace, now: datetime | None = None) -> str:
+    """A late run keeps its quarter. But after an outage of several, only the latest is made."""
+    schedule, live = workspace.params.schedule, workspace.ledger.last("release")
+    quarter = schedule.quarter_at(run.expected_start_time)
+    if run.auto_scheduled:
+        quarter = max(quarter, schedule.last_due(now))
+    if run.deployment_id and live:  # Someone has run ahead of the schedule, which is no fault.
+        quarter = max(quarter, str(live.release))
     return quarter
 
 
@@ -118,7 +121,7 @@ def tell(flow: str, run: "FlowRun", state: "State[Any]") -> None:
     body = "\n\n".join(filter(None, (message, url_for(run))))
     for name in _blocks(run):
         try:
-            block: Any = Block.load(name, _sync=True)  # type: ignore[call-arg]
+            block: Any = Block.load(name)
             block.notify(body=body, subject=subject)
         except Exception as error:  # Its message could hold a webhook's secret address.
             warning = f"Could not notify through {name}: {type(error).__name__}."
@@ -131,3 +134,15 @@ def _blocks(run: "FlowRun") -> list[str]:
         return read_params(find_root(run.parameters.get("workspace", "."))).notify
     except Error:
         return os.environ.get(NOTIFY, "").split()
+
+
+def missing_blocks(names: list[str]) -> list[str]:
+    from prefect.blocks.core import Block
+
+    missing = []
+    for name in names:
+        try:
+            Block.load(name)
+        except ValueError:
+            missing.append(name)
+    return missing

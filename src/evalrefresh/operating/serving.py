@@ -15,6 +15,7 @@ from evalrefresh.core.types import Json
 from evalrefresh.operating import connection, deployments
 from evalrefresh.operating.deployments import PREFECT
 from evalrefresh.operating.processes import HOST, LOGS, Child, check_port, listens
+from evalrefresh.operating.runs import missing_blocks
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.tracking import mlflow_view
 
@@ -137,7 +138,9 @@ class Services(ExitStack):
             found = deployments.register(client, root, pool, os.environ | env)
             deployments.close_abandoned(client, root, found)
             missed = deployments.make_up(client, workspace, found)
-            self._warnings += _missing_blocks(workspace.params.notify)
+            for block in missing_blocks(workspace.params.notify):
+                self._warnings.append(f"Prefect has no block {block}. Add it on its Blocks page.")
+            self.callback(self._close_runs, found)  # Once the worker has stopped.
             worker = self._run(
                 "worker",
                 *(*PREFECT, "--no-prompt", "worker", "start", "--pool", pool, "--name", name),
@@ -147,6 +150,13 @@ class Services(ExitStack):
             )
             worker.wait_until(lambda: _has_worker(client, pool, name))
         return {"prefect": settings.ui_url, "deployments": sorted(found), "catching_up": missed}
+
+    def _close_runs(self, found: dict[str, Any]) -> None:
+        from prefect import get_client
+
+        with get_client(sync_client=True) as client:
+            if not client.api_healthcheck():  # Otherwise the next start does it.
+                deployments.close_abandoned(client, self._root, found)
 
 
 def _is_a_teams(url: str | None) -> bool:
@@ -166,15 +176,3 @@ def _answers(url: str) -> bool:
 
 def _has_worker(client: Any, pool: str, name: str) -> bool:
     return any(worker.name == name for worker in client.read_workers_for_work_pool(pool))
-
-
-def _missing_blocks(names: list[str]) -> list[str]:
-    from prefect.blocks.core import Block
-
-    missing = []
-    for name in names:
-        try:
-            Block.load(name)
-        except ValueError:
-            missing.append(f"Prefect has no block {name} to notify. Add it on its Blocks page.")
-    return missing

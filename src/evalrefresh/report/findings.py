@@ -197,7 +197,7 @@ def contamination(facts: Facts) -> Finding:
         return Finding(question, "warn", answer, text, lines)
     signs = [w for n, w in _SIGNS.items() if any(n in r["contamination"]["tested"] for r in tested)]
     text = (
-        f"What was tested: {', '.join(signs)}. This clears no model: a light dose goes unseen, and so "
+        f"The tests: {', '.join(signs)}. This clears no model: a light dose goes unseen, and so "
         "does whatever the reference models also trained on."
     )
     return Finding(question, "good", f"None is flagged, of {len(tested)} tested.", text, lines)

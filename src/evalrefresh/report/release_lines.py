@@ -100,7 +100,8 @@ def show_release(result: Json) -> str:
     elif result["status"] in ("published", "unchanged"):
         out = f"../{result['release']}.jsonl"
         next_steps = [
-            ["  mlflow ui", "scores over time"],
+            ["  evalrefresh report", "the results, on one page"],
+            ["  evalrefresh serve", "MLflow, and a refresh each quarter"],
             ["  evalrefresh audit log", "what changed, and who did it"],
             [f"  evalrefresh export {result['release']} --out {out}", "the items"],
         ]

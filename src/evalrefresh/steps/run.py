@@ -16,6 +16,7 @@ from evalrefresh.steps.generating import Candidate, generate_candidate
 from evalrefresh.steps.leaks import Watch
 from evalrefresh.steps.papers import Papers
 from evalrefresh.steps.planning import Plan, make_plan, resolve_quarter
+from evalrefresh.steps.reporting import write_report
 from evalrefresh.steps.scoring import foresee, score_models
 from evalrefresh.steps.summary import summarise
 from evalrefresh.steps.workspace import PathLike, Workspace, locked
@@ -198,10 +199,12 @@ class Refresh:
 
     @discreet
     def score(self) -> None:
-        """Score every model on the quarter's release, if it has one, and update MLflow."""
+        """Score every model on the quarter's release, if it has one, and write the report."""
         workspace = self._workspace
         if published := workspace.ledger.last("release", release=self._quarter):
             score_models(workspace, published, workspace.params.models, self._examinees)
+        else:
+            write_report(workspace)
 
     def summary(self) -> Json:
         """The outcome, as `evalrefresh refresh --json` prints it."""

@@ -1,4 +1,4 @@
-"""What the MLflow link opens on. The UI reads a shared view from a tag of the experiment."""
+"""What the MLflow link opens on. The UI reads a saved view from a tag of the experiment."""
 
 import json
 from collections.abc import Sequence
@@ -6,62 +6,68 @@ from collections.abc import Sequence
 from evalrefresh.core.types import Json
 
 _VIEW = "evalrefresh"
-# A search parameter here would make the UI ignore the shared view.
+# A search parameter here would make the UI ignore the view.
 QUERY = f"workflowType=machine_learning&compareRunsMode=CHART&viewStateShareKey={_VIEW}"
-_SCORES = {"score": "Raw score", "linked": "Linked score"}
-_CONTAMINATION = {
-    "leakage_gap": "Leakage gap",
-    "min_k_auc": "Membership AUC",
-    "gradient_slope": "Gradient slope",
-    "signals": "Signals flagged",
-    "exposure_gap": "Exposure gap",
-    "overlap_items_effect": "Gain on items in a corpus",
+_HISTORY, _SIGNS = "History", "Signs of contamination"
+_CHARTS = {
+    **dict.fromkeys(("score", "linked"), _HISTORY),
+    **dict.fromkeys(("leakage_gap", "min_k_auc", "exposure_gap", "overlap_items_effect"), _SIGNS),
+    **dict.fromkeys(("gradient_slope", "signals"), _SIGNS),
 }
 
 
+def featured(metrics: Json) -> Json:
+    """With the charted ones again under a prefix.
+
+    After a reload the UI drops the view. It then makes a section of each prefix, in alphabetical
+    order and above all other metrics, so the page still opens on these.
+    """
+    return metrics | {f"{_CHARTS[k]}/{k}": value for k, value in metrics.items() if k in _CHARTS}
+
+
 def experiment_tags(releases: Sequence[str]) -> dict[str, str]:
-    """A chart's steps can only be numbers, so the heading above it says which releases they are."""
-    steps = [f"{number} is {name}" for number, name in enumerate(releases, 1)]
-    key = ", ".join(steps if len(steps) <= 6 else [steps[0], "...", *steps[-4:]])
-    view = {
+    # Steps can only be numbers, so the heading says which releases they stand for.
+    span = " to ".join(dict.fromkeys([*releases[:1], *releases[-1:]]))
+    state = {
         # Models before releases, since the UI loads only the first hundred runs.
         "orderByKey": "tags.`evalrefresh.kind`",
         "orderByAsc": True,
         "runsHiddenMode": "SHOW_ALL",
         "isAccordionReordered": True,
         "compareRunSections": [
-            _section("scores", f"Scores. Step {key}" if key else "Scores", columns=2),
-            _section("contamination", "Contamination", columns=3),
+            _section(_HISTORY) | {"name": f"Scores, {span}" if span else "Scores"},
+            _section(_SIGNS),
             # The UI puts a chart of every other metric in the section of this name.
-            _section("others", "Model metrics", columns=3) | {"display": False},
+            _section("Model metrics") | {"display": False},
         ],
         "compareRunCharts": [
-            *(_lines("scores", *chart) for chart in _SCORES.items()),
-            *(_lines("contamination", *chart) for chart in _CONTAMINATION.items()),
+            *(_lines(metric, section) for metric, section in _CHARTS.items()),
+            *(
+                {"type": "LINE", "metricKey": f"{s}/{m}", "deleted": True}
+                for m, s in _CHARTS.items()
+            ),
         ],
     }
+    view = {"name": "Scores and contamination", "createdAt": 0, "state": json.dumps(state)}
     return {
         "mlflow.experimentKind": "custom_model_development",
-        f"mlflow.sharedViewState.{_VIEW}": json.dumps(view, separators=(",", ":")),
+        f"mlflow.sharedViewState.{_VIEW}": json.dumps(view),
     }
 
 
-def _section(uuid: str, name: str, *, columns: int) -> Json:
-    shape = {"columns": columns, "cardHeight": 330}
-    return {"uuid": uuid, "name": name, "display": True, "isReordered": True} | shape
+def _section(name: str) -> Json:
+    return {"uuid": name, "name": name, "display": True, "columns": 2, "cardHeight": 320}
 
 
-def _lines(section: str, metric: str, title: str) -> Json:
+def _lines(metric: str, section: str) -> Json:
     return {
         "type": "LINE",
         "uuid": metric,
         "metricSectionId": section,
         "metricKey": metric,
-        "displayName": title,
         "xAxisKey": "step",
         "scaleType": "linear",
         "xAxisScaleType": "linear",
         "lineSmoothness": 0,
         "displayPoints": True,
-        "runsCountToCompare": 100,
     }

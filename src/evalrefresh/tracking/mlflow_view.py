@@ -15,14 +15,14 @@ from evalrefresh.core.params import MlflowParams
 from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json
 from evalrefresh.tracking.metrics import analysis_metrics, score_metrics
-from evalrefresh.tracking.mlflow_page import QUERY
+from evalrefresh.tracking.mlflow_page import QUERY, featured
 from evalrefresh.tracking.mlflow_store import open_experiment
 from evalrefresh.tracking.mlflow_store import store_uri as store_uri
 from evalrefresh.tracking.results import counts, gate_figures
 from evalrefresh.vault.git import Git
 from evalrefresh.vault.ledger import Event
 
-_SHOWN, _REPORTED = "evalrefresh.event", "evalrefresh.report"
+_SHOWN, _REPORTED = "evalrefresh.shown", "evalrefresh.report"
 _LONGEST_TAG = 5000
 Report = Callable[[str], tuple[str, bool]]
 """For a release's name, its page, and whether that could measure all that it should."""
@@ -202,7 +202,7 @@ class _View:
             f"{step}.terms": f"prompt {data['settings']['prompt']}, grader {data['grader']}, "
             f"forms {''.join(data.get('forms') or data['form_scores'])}",
         }
-        self._log(run, event, score_metrics(data), {}, tags)
+        self._log(run, event, featured(score_metrics(data)), {}, tags)
 
     def _log_analysis(self, model: str, run: str, event: Event) -> None:
         found = event.data["models"][model]
@@ -212,4 +212,4 @@ class _View:
         shown = analysis_metrics(last) if last else {}
         metrics = {k: v for k, v in analysis_metrics(found).items() if shown.get(k) != v}
         signals = {f"step.{self._numbers[event.release]}.signals": ", ".join(found["signals"])}
-        self._log(run, event, metrics, {}, signals)
+        self._log(run, event, featured(metrics), {}, signals)
