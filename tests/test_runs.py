@@ -94,11 +94,11 @@ def test_the_scan_flow_records_leaks_and_fails_on_a_corrupt_file(released, clien
     from flows.scan import scan
 
     released.set(scan={"workers": 1, "level": "exact"})
-    item = next(item for item in released.release("2027Q1").items if item.kind == "code")
+    item = next(item for item in released.release("2027Q1").items if item.problem.kind == "code")
     (corpus := tmp_path / "corpus").mkdir()
-    (corpus / "a.txt").write_text(item.question)
+    (corpus / "a.txt").write_text(item.problem.question)
     assert item.id in scan(str(corpus), workspace=str(released.root))["leaked"]
-    assert item.question not in summary_of(client, last_run(client))
+    assert item.problem.question not in summary_of(client, last_run(client))
     (corpus / "b.jsonl.gz").write_bytes(b"\x1f\x8b broken")
     with pytest.raises(NeedsAttention) as caught:
         scan([str(corpus)], workspace=str(released.root))
