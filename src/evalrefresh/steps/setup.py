@@ -12,7 +12,7 @@ from evalrefresh.core.types import Json
 from evalrefresh.steps.workspace import Workspace, locked
 from evalrefresh.vault.dvc import Dvc
 from evalrefresh.vault.git import Git
-from evalrefresh.vault.keys import Keys, home, key_folder
+from evalrefresh.vault.keys import Keys, home, key_folder, recovery_file
 from evalrefresh.vault.ledger import Ledger
 from evalrefresh.vault.sealed import LOCAL, RELEASES
 
@@ -42,7 +42,7 @@ def init(folder: Path, *, simulated: bool) -> Json:
     if created:
         _create(root, ledger, simulated=simulated)
     workspace = Workspace(root)
-    keys, recovery = key_folder(workspace.id), _recovery_file(workspace.id)
+    keys, recovery = key_folder(workspace.id), recovery_file(workspace.id)
     # New, or interrupted before its first commit.
     if len(workspace.ledger.events) == 1 and keys.exists():
         with locked(root) as workspace:
@@ -74,15 +74,11 @@ def _create(root: Path, ledger: Ledger, *, simulated: bool) -> None:
     Dvc(root).init(home() / "remotes" / name)
     if files:
         git.commit(files, "Add the workspace's files")
-    keys, recovery = Keys.create(key_folder(name)), Keys.create_recovery(_recovery_file(name))
+    keys, recovery = Keys.create(key_folder(name)), Keys.create_recovery(recovery_file(name))
     data: Json = {"workspace": name, "recipient": keys.recipient}
     data["recovery"] = {"key": recovery.verify_key, "recipient": recovery.recipient}
     roster = ledger.roster.after("init", keys.verify_key, actor, data)
     ledger.append("init", data | keys.keyring(roster, new_epoch=True), actor=actor, keys=keys)
-
-
-def _recovery_file(workspace_id: str) -> Path:
-    return home() / "recovery" / f"{workspace_id}.key"
 
 
 def _files_to_write(root: Path) -> dict[str, str]:

@@ -20,7 +20,7 @@ def copy_problems(root: Path, files: Sequence[Json], *, remote: bool) -> list[st
     """
     if not files:
         return []
-    names = {file["path"]: _object_name(root, file["path"]) for file in files}
+    names = {file["path"]: object_name(root, file["path"]) for file in files}
     stored, problems = dict[str, dict[str, str]](), list[str]()
     for place in ("cache", "remote")[: 1 + remote]:
         try:
@@ -32,7 +32,7 @@ def copy_problems(root: Path, files: Sequence[Json], *, remote: bool) -> list[st
     return problems
 
 
-def _object_name(root: Path, path: str) -> str | None:
+def object_name(root: Path, path: str) -> str | None:
     """What DVC stores the file under, as its pointer says."""
     with suppress(
         OSError, yaml.YAMLError, TypeError, KeyError, AttributeError, ValueError, RecursionError

@@ -31,6 +31,11 @@ def key_folder(workspace_id: str) -> Path:
     return home() / "keys" / workspace_id
 
 
+def recovery_file(workspace_id: str) -> Path:
+    """Where `init` leaves the recovery key."""
+    return home() / "recovery" / f"{workspace_id}.key"
+
+
 def read_card(card: str) -> Json:
     """The public halves that `Keys.card` gives."""
     found = re.fullmatch(r"(age1[0-9a-z]+)\.([0-9a-f]{64})\.([0-9a-f]{4})", "".join(card.split()))

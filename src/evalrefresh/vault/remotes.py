@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from evalrefresh.core.errors import InputError, TransientError
-from evalrefresh.vault.copies import _object_name
+from evalrefresh.vault.copies import object_name
 from evalrefresh.vault.git import Git
 
 PROBE = "evalrefresh-doctor"
@@ -42,7 +42,7 @@ def examine_dvc(root: Path, paths: Sequence[str]) -> DvcRemote:
                 device = _write_here(Path(remote.path))
             else:
                 _write_there(remote)
-            objects = {path: oid for path in paths if (oid := _object_name(root, path))}
+            objects = {path: oid for path in paths if (oid := object_name(root, path))}
             # Not `oids_exist`: in a folder, that deletes the objects that it finds damaged.
             there = set(remote.odb.list_oids_exists(list(objects.values()))) if objects else set()
             lacks = [path for path, oid in objects.items() if oid not in there]

@@ -8,9 +8,8 @@ from evalrefresh.report.words import counted
 from evalrefresh.steps import audit, summary
 from evalrefresh.steps.doctor.findings import Finding, fault, ok, problem, warning
 from evalrefresh.steps.doctor.site import Site, Skipped
-from evalrefresh.steps.setup import _recovery_file
 from evalrefresh.steps.workspace import workspace_id
-from evalrefresh.vault.keys import AGE_FILE, SIGNING_FILE, Keys, key_folder
+from evalrefresh.vault.keys import AGE_FILE, SIGNING_FILE, Keys, key_folder, recovery_file
 
 SHOWN = 5
 """How many faults of one kind are listed."""
@@ -64,7 +63,7 @@ def recovery_key(site: Site) -> Iterator[Finding]:
             "There is none, so the releases are lost if every member's keys are.",
             "Run `evalrefresh member renew-recovery --out FILE`, and keep the file offline.",
         )
-    elif (file := _recovery_file(_id(site))).exists():
+    elif (file := recovery_file(_id(site))).exists():
         yield warning(
             "It is still on this machine, where it would be lost or stolen with your own keys.",
             f"Move {file} somewhere offline.",
