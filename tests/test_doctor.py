@@ -4,6 +4,7 @@ import json
 import shutil
 import socket
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,6 +14,7 @@ from evalrefresh.steps.workspace import locked
 from evalrefresh.vault.keys import Keys
 
 from . import endpoint as mock
+from .backends import model_from
 from .endpoint import Endpoint, Fault, Raw
 from .support import code_template, number_template, small_suite
 
@@ -333,3 +335,22 @@ def test_local_models_and_programs(small, tmp_path, monkeypatch):
     assert not (small.root / "ran").exists()
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     says(examined(small, "models")["model half"], "problem", "HF_HUB_OFFLINE")
+
+
+def test_a_download_is_announced_only_when_there_is_one(tmp_path, monkeypatch, capsys):
+    from huggingface_hub import constants
+
+    from evalrefresh.models import engine
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(engine, "_loaded", {})
+    monkeypatch.setattr(
+        engine, "_load_engine", lambda *key: SimpleNamespace(token_likelihoods=list)
+    )
+    whole = tmp_path / "models--us--m" / "snapshots" / ("a" * 40)
+    whole.mkdir(parents=True)
+    for name in ("config.json", "model.safetensors"):
+        (whole / name).touch()
+    for revision, said in {"a": "Loading", "b": "Downloading"}.items():
+        model_from(backend="local", model="us/m", revision=revision * 40).likelihoods([])
+        assert capsys.readouterr().err.startswith(said)

@@ -92,9 +92,9 @@ class LocalModel:
         from evalrefresh.models.engine import engine_for
 
         source, settings = str(self._folder or self._params.model), self.settings
-        loading = f"Loading {self._name}"
-        loading += "" if self._folder else ", which is downloaded only once"
         try:
+            here = self._folder or _is_downloaded(source, settings["revision"])
+            loading = f"{'Loading' if here else 'Downloading'} {self._name}"
             return engine_for(source, settings["revision"], settings["dtype"], loading)
         except Exception as error:
             raise self._load_error(error) from None
@@ -103,7 +103,7 @@ class LocalModel:
         pass
 
     def examine(self, seconds: float) -> Readiness:
-        from huggingface_hub import constants, try_to_load_from_cache
+        from huggingface_hub import constants
 
         model, revision = self._params.model, self._params.revision
         if self._folder and _holds_model(self._folder):
@@ -113,8 +113,7 @@ class LocalModel:
                 f"{model} is no folder with config.json and weights, nor a Hugging Face name. "
                 'Check its "model" in params.yaml.'
             )
-        config = try_to_load_from_cache(model, "config.json", revision=revision)
-        if isinstance(config, str) and _holds_model(Path(config).parent):
+        if _is_downloaded(model, revision):
             return Readiness(f"The weights of {model} are downloaded.")
         missing = f"The weights of {model} are not downloaded yet"
         if constants.HF_HUB_OFFLINE:
@@ -176,6 +175,13 @@ class LocalModel:
                     batch = []
             if batch:
                 yield batch
+
+
+def _is_downloaded(model: str, revision: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(model, "config.json", revision=revision)
+    return isinstance(config, str) and _holds_model(Path(config).parent)
 
 
 def _holds_model(folder: Path) -> bool:
