@@ -28,6 +28,7 @@ def _apart_from_the_users_setup(tmp_path_factory):
     for name in [name for name in os.environ if name.startswith(("PREFECT_API", "PREFECT_PROF"))]:
         del os.environ[name]
     os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
+    os.environ["PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS"] = "300"
     os.environ["DVC_SITE_CACHE_DIR"] = str(tmp_path_factory.mktemp("dvc"))
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
     os.environ["GIT_CONFIG_GLOBAL"] = os.devnull  # So every test also runs with no git identity.

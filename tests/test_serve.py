@@ -6,7 +6,6 @@ import socket
 import httpx2
 import psutil
 import pytest
-from prefect.client.orchestration import SyncPrefectClient
 
 from evalrefresh.core.names import quarter_after
 from evalrefresh.core.schedule import Schedule
@@ -26,6 +25,8 @@ def ended(client):
 
 
 def test_its_own_servers_from_a_missed_quarter_to_sigterm(small, shell):
+    from prefect.client.orchestration import SyncPrefectClient
+
     schedule = {"cron": "15 0 1 */3 *", "timezone": "Asia/Tokyo"}
     due = Schedule(**schedule).last_due()
     small.refresh_without_prefect(quarter_after(due, -2))

@@ -125,6 +125,8 @@ class Services(ExitStack):
             # Not an argument, since it may hold a password.
             MLFLOW_BACKEND_STORE_URI=mlflow_view.store_uri(self._root, workspace.params.mlflow),
             MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
+            # By default the UI's assistant runs commands as this user, who can read the keys.
+            MLFLOW_ENABLE_ASSISTANT_SANDBOX="true",
         )
 
     def _deploy(self, workspace: Workspace, pool: str) -> Json:
