@@ -144,10 +144,8 @@ def movement(facts: Facts) -> Finding:
     text = ""
     if steady:
         largest = max((splits[name]["change"] for name in steady), key=abs)
-        text = (
-            f"Of {counted(len(splits), 'score')}, {len(steady)} stayed within noise. The largest "
-            f"such change is {points(largest, '+')} points."
-        )
+        which = "Every score" if len(steady) == len(splits) else f"{len(steady)} of {len(splits)}"
+        text = f"{which} stayed within noise, changing by at most {points(abs(largest))} points."
     if moved and len(splits) > 5:
         text += (
             " Of models that changed nothing that matters, about 1 in 20 shows a move by chance."

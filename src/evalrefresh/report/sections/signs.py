@@ -60,6 +60,8 @@ def originals(facts: Facts) -> Iterator[Block]:
                 interval(row["gap"], row["gap_low"], row["gap_high"], "+"),
                 aside="reference" * (row["model"] in trusted),
             )
+            if row["gap"] is not None
+            else _test(row, None, "gap", "", aside="has too few results on originals")
             for row in facts.analysed
         ],
         "A model that trained on the published items does better on them than on their variants. "
@@ -95,8 +97,14 @@ def gradients(facts: Facts) -> Iterator[Block]:
     if not found:
         yield Unmeasured("The gradient", "It needs scores, and templates that vary.")
         return
+    # Imported templates often have no other wording, and a line breaks at an empty step.
+    steps = {
+        str(at): name
+        for at, name in enumerate(_DISTANCES)
+        if any(name in own["scores"] for _, own in found)
+    }
     lines = {
-        named(row): Series("score", [mark(own["scores"].get(step)) for step in _DISTANCES])
+        named(row): Series("score", [mark(own["scores"].get(step)) for step in steps.values()])
         for row, own in found[:MOST_CHARTS]
     }
     scale = axis(one for series in lines.values() for one in series.marks)
@@ -105,7 +113,7 @@ def gradients(facts: Facts) -> Iterator[Block]:
         "Score by distance from the original",
         "In per cent, with 95% intervals, at distance 0 (the original), 1 (reworded), 2 (new "
         "numbers) and 3 (both). A model that has the skill stays level.",
-        [chart(n, summary.format(n), "0123", [one], scale, 4) for n, one in lines.items()],
+        [chart(n, summary.format(n), list(steps), [one], scale, 4) for n, one in lines.items()],
         small=True,
     )
     yield _plotted(
