@@ -74,6 +74,13 @@ def test_a_teammate_reads_old_releases_and_nothing_after_leaving(lead, tmp_path)
     assert "not this workspace's" in Ledger(mate.root).problems[0]
 
 
+def test_the_first_member_has_the_name_that_git_has(tmp_path, monkeypatch):
+    (tmp_path / "gitconfig").write_text("[user]\nname = Ada Lead\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    [member] = Scratch.create(tmp_path / "new").json("member", "list")["members"]
+    assert member["name"] == "Ada Lead"
+
+
 def test_no_member_signs_under_anothers_name(lead, mate):
     mate.run("sync")
     founder = lead.json("member", "list")["members"][0]["name"]

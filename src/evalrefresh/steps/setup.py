@@ -59,7 +59,7 @@ def _create(root: Path, ledger: Ledger, *, simulated: bool) -> None:
             "Set EVALREFRESH_HOME to a folder outside it."
         )
     git = Git(root)
-    actor = git.user()
+    git.user()  # Without git, this fails before anything is written.
     files = _files_to_write(root)
     if params.FILE not in files:
         params.read_params(root)
@@ -71,6 +71,7 @@ def _create(root: Path, ledger: Ledger, *, simulated: bool) -> None:
         write_durably(root / name, text.encode())
     name = secrets.token_hex(8)
     git.init()
+    actor = git.user()  # Only now, since git reads no setting for a folder that is not there.
     Dvc(root).init(home() / "remotes" / name)
     if files:
         git.commit(files, "Add the workspace's files")
