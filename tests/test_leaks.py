@@ -4,6 +4,10 @@ import json
 
 import pytest
 
+from evalrefresh import InputError
+from evalrefresh.steps import scan_corpus
+from evalrefresh.steps.doctor import diagnose, local
+
 from .support import number_template, read_rows
 
 STORIES = {
@@ -106,3 +110,25 @@ def test_a_scan_by_hand_names_the_export_that_leaked(scratch, tmp_path):
     assert len(found["leaked"]) >= 3 and set(found["leaked"]) <= form_b
     retiring = scratch.json("refresh", "--quarter", "2027Q2", "--dry-run")["retiring"]
     assert retiring["orchard"] == "leaked"
+
+
+def test_a_later_clean_scan_hides_no_leak(scratch, tmp_path):
+    scratch.refresh_without_prefect("2027Q1")
+    leaked = of(scratch.release("2027Q1"), "bakery")[0]
+    for name, text in {"dirty.txt": leaked.problem.question, "clean.txt": "Nothing."}.items():
+        (tmp_path / name).write_text(text)
+        scratch.run("scan", "--release", "2027Q1", "--corpus", tmp_path / name, "--out", "m.jsonl")
+    assert "m.jsonl" not in scratch.git("status", "--porcelain")
+    assert scratch.json("status")["live"]["leaked_items"] == [leaked.id]
+    [found] = diagnose(scratch.root, [("quarter", local.quarter)], seconds=1)["checks"]
+    assert (found["status"], found["message"]) == ("warning", "Leaked, and still live: 1 item.")
+    exported = scratch.run("export", "2027Q1", "--out", tmp_path / "all.jsonl")
+    assert "1 of these items were found in a corpus" in exported.stderr
+
+
+def test_a_scan_of_a_release_uses_the_workspaces_embedder(released, tmp_path):
+    (released.root / "minilm").mkdir()
+    (tmp_path / "corpus.txt").write_text("Nothing.")
+    released.set(scan={"level": "paraphrase", "embedder": "minilm", "workers": 1})
+    with pytest.raises(InputError, match="minilm holds no embedding model"):
+        scan_corpus(str(tmp_path / "corpus.txt"), workspace=released.root)

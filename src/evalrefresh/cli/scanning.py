@@ -74,8 +74,9 @@ def scan(
 ) -> None:
     """Find items in training corpora.
 
-    With --items it needs no workspace. Matches leave the exit status at 0. It is 1 if some of the
-    corpus could not be read.
+    With --items it needs no workspace. With --release the ledger records the scan, and live items
+    that it finds retire at the next refresh. Matches leave the exit status at 0. It is 1 if some
+    of the corpus could not be read.
 
     Examples:
       evalrefresh scan --items test.jsonl --corpus train/ --out found.jsonl

@@ -12,6 +12,7 @@ from evalrefresh.exporting import Format, check_export, dataset_dict, write_expo
 from evalrefresh.models.prompts import request_for
 from evalrefresh.steps.corrections import Corrections
 from evalrefresh.steps.exposure import described
+from evalrefresh.steps.summary import leaked_items
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.vault.ledger import Event
 
@@ -53,11 +54,8 @@ def _expose(
     chosen = (item for name in forms for item in pool if item.form == name)
     if not (items := Corrections(workspace).standing(chosen)):
         raise InputError("Every one of those items is withdrawn, so there is nothing to export.")
-    declared = {
-        name for event in workspace.ledger.of_type("retirement") for name in event.data["ids"]
-    }
-    if leaked := declared.intersection(item.id for item in items):
-        say(f"Warning: {len(leaked)} of these items were declared leaked.")
+    if leaked := {item.id for item in items}.intersection(leaked_items(workspace, source)):
+        say(f"Warning: {len(leaked)} of these items were found in a corpus or declared leaked.")
     about = {"release": release.name, "of": source.seq, "format": format, "to": to}
     event = workspace.record("export", about | described(items))
     workspace.settle()

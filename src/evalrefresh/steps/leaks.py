@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from evalrefresh.core.errors import Error
 from evalrefresh.core.progress import say
@@ -26,6 +27,13 @@ def _target(item: Item) -> Target:
 
 def _targets(items: Iterable[Item]) -> list[Target]:
     return [_target(item) for item in {item.id: item for item in items}.values()]
+
+
+def embedder(workspace: Workspace) -> str | None:
+    """The one that params.yaml names. Like a corpus's path, a folder's starts at the workspace."""
+    name = workspace.params.scan.embedder
+    folder = name and workspace.root / Path(name).expanduser()
+    return str(folder) if folder and folder.is_dir() else name
 
 
 class Findings:
@@ -116,7 +124,7 @@ class Watch:
                 canaries=marks,
                 workers=params.workers,
                 scheduler=scheduler or params.scheduler,
-                embedder=params.embedder,
+                embedder=embedder(workspace),
                 root=workspace.root,
                 journal=workspace.stash(JOURNAL),
             )

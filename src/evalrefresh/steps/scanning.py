@@ -41,6 +41,7 @@ class Request:
     seed: int = 0
     clean: Path | None = None
     cut: Cut = "documents"
+    embedder: str | None = None
 
 
 def scan_items(file: str, layout: Layout, request: Request) -> Json:
@@ -76,11 +77,14 @@ def scan_in(workspace: "Workspace", name: str, request: Request) -> Json:
     from evalrefresh.steps import leaks
 
     def record(scan: Scan) -> Json:
-        found = replace(scan, matches=list(_read_matches(check_destination(request.out))))
+        found = replace(scan, matches=list(_read_matches(out)))
         return leaks.record_scan(workspace, name, found, request.level)
 
-    workspace.check_clear_place(check_destination(request.out))
+    out = check_destination(request.out)
+    workspace.check_clear_place(out)
     targets, canaries = leaks.release_targets(workspace, name)
+    workspace.git.exclude(out)  # The rows say where the items can be read.
+    request = replace(request, embedder=leaks.embedder(workspace))
     return _scan(targets, canaries, request, workspace.stash(leaks.JOURNAL), record)
 
 
@@ -97,7 +101,7 @@ def _scan(
     if clean and out.is_relative_to(clean.path):
         raise InputError("--out would be part of the clean corpus. Name a file outside --clean.")
     marks = tuple(dict.fromkeys([*canaries, *request.canaries]))
-    job = Job(tuple(targets), request.level, marks, request.seed)
+    job = Job(tuple(targets), request.level, marks, request.seed, request.embedder)
     found: Counter[tuple[str, str]] = Counter()
     out.parent.mkdir(parents=True, exist_ok=True)
     draft = _beside(out, "unfinished")

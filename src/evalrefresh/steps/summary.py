@@ -2,6 +2,7 @@
 
 from evalrefresh.core.types import Json
 from evalrefresh.grading import GRADER_VERSION
+from evalrefresh.report.facts import Facts
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.tracking.results import LINKED_FIGURES, SCORE_FIGURES, blocking, counts, standings
 from evalrefresh.vault.ledger import Event
@@ -26,6 +27,12 @@ def scores_on(workspace: Workspace, release: str) -> list[Json]:
     ]
 
 
+def leaked_items(workspace: Workspace, event: Event) -> list[str]:
+    """Those of a release or a held candidate that any scan found, or a member declared leaked."""
+    leaked = Facts(audit={}, events=workspace.ledger.events, subject=event).leaked
+    return sorted(name for ids in leaked.values() for name in ids)
+
+
 def summarise(workspace: Workspace, event: Event, status: str) -> Json:
     """A release or a held candidate: what changed, the gate's evidence and the scores."""
     data, scan = event.data, workspace.ledger.last("scan", release=event.release)
@@ -44,6 +51,7 @@ def summarise(workspace: Workspace, event: Event, status: str) -> Json:
         "redrawn": {name: why for each in data.get("redrawn", ()) for name, why in each.items()},
         "unmended": data.get("unmended", []),
         "retiring_items": sorted({n for e in retiring if e.seq > event.seq for n in e.data["ids"]}),
+        "leaked_items": leaked_items(workspace, event),
         "overlap": scan.without_files if scan else None,
         "failed_checks": holding,
         "warnings": [c for c in data["checks"] if not c["ok"] and c not in holding],

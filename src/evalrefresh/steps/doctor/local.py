@@ -82,11 +82,11 @@ def quarter(site: Site) -> Iterator[Finding]:
                 "`evalrefresh status` says why, and what to do.",
             )
         )
-    if live and (leaked := live["retiring_items"]):
+    if live and (leaked := live["leaked_items"]):
         found.append(
             warning(
-                f"Declared leaked, and still live: {counted(len(leaked), 'item')}.",
-                "`evalrefresh status` says how to replace them.",
+                f"Leaked, and still live: {counted(len(leaked), 'item')}.",
+                "`evalrefresh report` says how to replace them.",
             )
         )
     if status["due"]:
