@@ -83,7 +83,7 @@ def _two_releases(result: Result) -> list[str]:
         ]
         for name, split in result["models"].items()
     ]
-    notes = {split["note"] for split in result["models"].values() if split["note"]}
+    notes = dict.fromkeys(split["note"] for split in result["models"].values() if split["note"])
     return [table([["", *result["releases"], "change", *parts], *rows]), *notes]
 
 
@@ -116,7 +116,7 @@ def contamination(release: Live = None, as_json: AsJson = False) -> None:
 def _verdict(found: Result) -> str:
     if found["signals"]:
         return f"flagged for {', '.join(found['signals'])}"
-    return "no contamination found" if found["tested"] else f"contamination {NOT_MEASURED}"
+    return "not flagged" if found["tested"] else f"contamination {NOT_MEASURED}"
 
 
 def _tested(test: Result | None, key: str, sign: str = "+") -> str:

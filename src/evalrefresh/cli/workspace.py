@@ -90,7 +90,7 @@ def results(as_json: AsJson = False) -> None:
 
 
 def sync(as_json: AsJson = False) -> None:
-    """Bring git, results/ and MLflow up to the ledger.
+    """Bring git, results/, the report and MLflow up to the ledger.
 
     Run it after an outage, or to rebuild a lost mlflow.db. It pushes to the git remote that
     params.yaml names.
