@@ -85,6 +85,10 @@ def test_a_leak_a_wrong_key_and_a_withheld_score_each_get_their_command(released
     code, number = (next(i for i in items if i.problem.kind == kind) for kind in ("code", "number"))
     (tmp_path / "web.txt").write_text(code.problem.question)
     released.run("scan", "--release", "2027Q1", "--corpus", "../web.txt", "--out", "../m.jsonl")
+    (tmp_path / "web.txt").write_text("A clean corpus undoes nothing.")
+    released.run("scan", "--release", "2027Q1", "--corpus", "../web.txt", "--out", "../m.jsonl")
+    assert "Leaked: 1 item" in released.run("status").stdout
+    assert released.mlflow_runs()["2027Q1"].data.metrics["leaked_rate"] == 1 / 120
     released.run("erratum", number.id, "--answer", "-1", "--reason", "Typo")
     with Endpoint(lambda request: Raw(400)) as endpoint:
         released.add_models(down={"backend": "openai", "base_url": endpoint.url, "model": "m"})
@@ -117,6 +121,8 @@ def test_it_needs_no_key(released, tmp_path):
 
 
 def test_private_text_is_shown_only_on_request_and_on_record(released):
+    kept_back = next(item for item in released.release("2027Q1").items if item.form == "E")
+    released.run("erratum", kept_back.id, "--withdraw", "--reason", "Unclear")
     _, page = told(released, "--with-private")
     [export] = released.events("export")
     shown = [item for item in released.release("2027Q1").items if item.id in page]

@@ -47,8 +47,12 @@ def scan(
         ),
     ] = None,
     level: Annotated[
-        Level, Option(help="Each of the first three includes those before.", case_sensitive=False)
-    ] = "near",
+        Level | None,
+        Option(
+            help="Each of the first three includes those before. Default: near.",
+            case_sensitive=False,
+        ),
+    ] = None,
     canary: Annotated[
         list[str] | None, Option(metavar="TEXT", help="A marker to look for too. Repeatable.")
     ] = None,
@@ -74,9 +78,9 @@ def scan(
 ) -> None:
     """Find items in training corpora.
 
-    With --items it needs no workspace. With --release the ledger records the scan, and live items
-    that it finds retire at the next refresh. Matches leave the exit status at 0. It is 1 if some
-    of the corpus could not be read.
+    With --items it needs no workspace. With --release, params.yaml gives the defaults, the ledger
+    records the scan, and live items that it finds retire at the next refresh. Matches leave the
+    exit status at 0. It is 1 if some of the corpus could not be read.
 
     Examples:
       evalrefresh scan --items test.jsonl --corpus train/ --out found.jsonl

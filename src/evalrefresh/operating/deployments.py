@@ -71,9 +71,10 @@ def register(client: Any, root: Path, pool: str, env: dict[str, str]) -> dict[st
 
 
 def _deployments(client: Any, pool: str, printed: str) -> dict[str, Any]:
-    from prefect.client.schemas.filters import WorkPoolFilter
+    from prefect.client.schemas.filters import WorkPoolFilter, WorkPoolFilterName
 
-    pooled = client.read_deployments(work_pool_filter=WorkPoolFilter(name={"any_": [pool]}))
+    wanted = WorkPoolFilter(name=WorkPoolFilterName(any_=[pool]))
+    pooled = client.read_deployments(work_pool_filter=wanted)
     ours = (found for found in pooled if str(found.id) in printed)
     return {f"{client.read_flow(found.flow_id).name}/{found.name}": found for found in ours}
 
@@ -82,7 +83,7 @@ def _runs(client: Any, *, states: list[str], **more: Any) -> list[Any]:
     from prefect.client.schemas.filters import FlowRunFilter
     from prefect.client.schemas.sorting import FlowRunSort
 
-    wanted = FlowRunFilter(state={"type": {"any_": states}}, **more)
+    wanted = FlowRunFilter.model_validate({"state": {"type": {"any_": states}}, **more})
     return list(client.read_flow_runs(flow_run_filter=wanted, sort=FlowRunSort.START_TIME_DESC))
 
 

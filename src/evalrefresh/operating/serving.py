@@ -18,6 +18,7 @@ from evalrefresh.operating.processes import HOST, LOGS, Child, check_port, liste
 from evalrefresh.operating.runs import missing_blocks
 from evalrefresh.steps.workspace import Workspace
 from evalrefresh.tracking import mlflow_view
+from evalrefresh.tracking.mlflow_store import store_uri
 
 PREFECT_PORT, MLFLOW_PORT = 4200, 5000
 
@@ -31,15 +32,17 @@ class Services(ExitStack):
         self._warnings: list[str] = []
 
     def start(self, root: Path, prefect_port: int | None, mlflow_port: int | None) -> Json:
-        """A port that is given asks for a server of our own, even if a team's is set."""
+        """Giving `prefect_port` asks for a server of our own, even if a team's is set."""
         self._root, workspace = root, Workspace(root)
         params, _, pool = workspace.params, workspace.keys, deployments.work_pool(root)
         self.enter_context(chdir(root))
         self.enter_context(connection.serving(root))
-        if prefect_port is None and not _is_a_teams(connection.configure(root)):
+        url = connection.configure(root)
+        if prefect_port is None and not _is_a_teams(url):
             prefect_port = PREFECT_PORT
-        connection.configure(root)
         teams_mlflow = urlsplit(params.mlflow.uri or "").scheme in ("http", "https")
+        if teams_mlflow and mlflow_port:
+            self._warnings.append("params.yaml names an MLflow server, so --mlflow-port is unused.")
         mlflow_port = None if teams_mlflow else mlflow_port or MLFLOW_PORT
         if prefect_port and prefect_port == mlflow_port:
             raise InputError(f"Prefect and MLflow cannot both have port {prefect_port}.")
@@ -95,15 +98,14 @@ class Services(ExitStack):
         )
 
     def _use_own(self, origin: str) -> None:
-        from prefect import settings
+        from prefect.settings import temporary_settings
 
         url = f"{origin}/api"
         if not connection.announce(self._root, url):
             self._warnings.append(
                 f"Your own settings send `prefect` elsewhere. Run: export PREFECT_API_URL={url}"
             )
-        own = {settings.PREFECT_API_URL: url, settings.PREFECT_UI_URL: origin}
-        self.enter_context(settings.temporary_settings(own))
+        self.enter_context(temporary_settings({"api.url": url, "ui_url": origin}))
 
     def _mlflow_link(self, workspace: Workspace, port: int | None) -> str:
         params = workspace.params.mlflow
@@ -123,7 +125,7 @@ class Services(ExitStack):
             *(sys.executable, "-P", "-m", "mlflow", "server", "--workers", "1"),
             *("--host", HOST, "--port", str(port)),
             # Not an argument, since it may hold a password.
-            MLFLOW_BACKEND_STORE_URI=mlflow_view.store_uri(self._root, workspace.params.mlflow),
+            MLFLOW_BACKEND_STORE_URI=store_uri(self._root, workspace.params.mlflow),
             MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
             # By default the UI's assistant runs commands as this user, who can read the keys.
             MLFLOW_ENABLE_ASSISTANT_SANDBOX="true",

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from shlex import quote
 
-from evalrefresh.core.names import off_cycle_after, quarter_after
+from evalrefresh.core.names import release_after
+from evalrefresh.core.types import Json
 from evalrefresh.report.blocks import Finding, Point, Tone
 from evalrefresh.report.facts import Facts
 from evalrefresh.report.words import counted, some
@@ -13,6 +14,11 @@ from evalrefresh.vault.ledger import Event
 SHORT_SUPPLY = 4
 """Quarters. New templates take a while to write."""
 _MOST_FAULTS = 3
+
+
+def runs_short(supply: Json) -> bool:
+    """For the whole supply, or one skill's."""
+    return 0 < (supply["quarters"] or 0) <= SHORT_SUPPLY and not supply["quarters_or_more"]
 
 
 def attention(facts: Facts) -> Finding:
@@ -40,11 +46,11 @@ def _audit(facts: Facts) -> Iterator[Point]:
 def _leaks(facts: Facts) -> Iterator[Point]:
     name, static = facts.name, set(facts.data["static"])
     if varying := [template for template in facts.leaked if template not in static]:
-        following = quarter_after(name) if name.endswith(".9") else off_cycle_after(name)
+        following = facts.held.release if facts.held else release_after(name)
         yield Point(
             "Leaked items are still live.",
             f"They are in {some(varying)}. A refresh replaces them.",
-            f"evalrefresh refresh --quarter {facts.held.release if facts.held else following}",
+            f"evalrefresh refresh --quarter {following}",
         )
     if stuck := [template for template in facts.leaked if template in static]:
         yield Point(
@@ -177,7 +183,7 @@ def _supply(facts: Facts) -> Iterator[Point]:
     short = {
         skill: own["quarters"]
         for skill, own in (supply["skills"] if supply else {}).items()
-        if own["quarters"] and own["quarters"] <= SHORT_SUPPLY and not own["quarters_or_more"]
+        if runs_short(own)
     }
     if short:
         yield Point(

@@ -116,11 +116,12 @@ def chart(
         # Side by side, so that no interval hides another.
         shift = apart * (whiskered.index(one) - (len(whiskered) - 1) / 2) if one in whiskered else 0
         dots = [
-            m
-            and Dot(
+            Dot(
                 round((at + 0.5) * width + shift, 2),
                 *(round(100 - scale.at(y), 2) for y in (m.value, m.low, m.high)),
             )
+            if m
+            else None
             for at, m in enumerate(one.marks)
         ]
         return [list(filter(None, run)) for there, run in groupby(dots, bool) if there]

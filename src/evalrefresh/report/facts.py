@@ -125,11 +125,15 @@ class Facts:
     def corpora(self) -> dict[str, Json]:
         """What the subject's scans found between them, by corpus."""
         merged: dict[str, Json] = {}
+        ours = {name for items in self.leaked.values() for name in items}
         for scan in self.of_type("scan", release=self.name) if self.subject else ():
             for name, found in scan.data["corpora"].items():
                 known = merged.get(name, {})
                 merged[name] = {key: {*own, *known.get(key, ())} for key, own in found.items()}
-                merged[name] |= {key: scan.data[key] for key in ("level", "complete", "items")}
+                merged[name] |= {key: scan.data[key] for key in ("level", "items")}
+                partly = scan.data.get("incomplete", () if scan.data["complete"] else [name])
+                merged[name]["complete"] = name not in partly
+                merged[name]["leaked"] &= ours  # A candidate that was given up had the same name.
         return merged
 
     @cached_property

@@ -210,10 +210,10 @@ def _evidence(found: Json) -> Iterator[str]:
     said = gain(found["leakage"], "the originals over their variants")
     said += gain(found["exposure"], "items that its provider saw earlier")
     for level, split in (found["overlap"] or {}).items():
-        said += gain(split["effect"], f"the {level} found in its training corpora")
+        said += gain(split["effect"], f"the {level} found in corpora that it may have trained on")
     said += [
-        f"finds an original's wording likelier than its variant's in {points(test['auc'])}% of "
-        f"pairs, where a clean model is near 50% ({MEMBERSHIP[name]}, {_p(test)})"
+        f"prefers an original's wording to its variant's, more than the references do, in "
+        f"{points(test['auc'])}% of pairs; a clean model is near 50% ({MEMBERSHIP[name]}, {_p(test)})"
         for name, test in (found["membership"] or {}).items()
         if test["flagged"]
     ]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from evalrefresh.core.names import off_cycle_after, quarter_after
+from evalrefresh.core.names import release_after
 from evalrefresh.core.types import Json
 from evalrefresh.report.score_lines import call_lines, score_lines
 from evalrefresh.report.words import NOT_MEASURED, counted, interval, points, some, table
@@ -35,10 +35,13 @@ def release_lines(result: Json) -> list[str]:
         where = f", most of all in {some(check['templates'], 3)}" if check["templates"] else ""
         lines.append(f'Warning: the check "{check["name"]}" failed{where}.')
     if leaked := result["retiring_items"]:
-        following = quarter_after(name) if name.endswith(".9") else off_cycle_after(name)
         lines.append(
             f"Declared leaked, and still live: {counted(len(leaked), 'item')}. To replace them: "
-            f"evalrefresh refresh --quarter {following}"
+            f"evalrefresh refresh --quarter {release_after(name)}"
+        )
+    elif leaked := result["leaked_items"]:
+        lines.append(
+            f"Leaked: {counted(len(leaked), 'item')}. `evalrefresh report` says what to do."
         )
     if result["unmended"]:
         lines.append(f"Not edited since an erratum, so check the keys: {some(result['unmended'])}.")
@@ -48,8 +51,8 @@ def release_lines(result: Json) -> list[str]:
     if overlap := result["overlap"]:
         partly = "" if overlap["complete"] else " The scan was incomplete, so there may be more."
         lines.append(
-            f"In the corpora: {overlap['leaked']} of {overlap['items']} items, and a relative of "
-            f"{overlap['template_rate']:.0%} of the templates.{partly}"
+            f"The last scan found {overlap['leaked']} of {overlap['items']} items, and a relative "
+            f"of {overlap['template_rate']:.0%} of the templates.{partly}"
         )
     if evidence:
         lines += _gate_lines(evidence)

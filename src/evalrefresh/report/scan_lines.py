@@ -25,7 +25,8 @@ def scan_lines(result: Json, *, cleaning: bool = False) -> list[str]:
     if result["canaries"]:
         lines.append(f"Found canaries: {some(result['canaries'])}.")
     if result.get("leaked"):
-        lines.append(f"The next refresh retires {counted(len(result['leaked']), 'leaked item')}.")
+        leaked = counted(len(result["leaked"]), "item")
+        lines.append(f"Leaked: {leaked}. A refresh replaces any that is live and has a successor.")
     lines.append(f"Wrote {counted(result['matches'], 'row')} to {result['out']}.")
     if result["clean"]:
         lines.append(f"Wrote the clean corpus to {result['clean']}.")

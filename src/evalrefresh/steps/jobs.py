@@ -41,12 +41,10 @@ def scan_corpus(
     The result is what `evalrefresh scan --json` prints. `out` gets the rows of matches.
     """
     with locked(workspace, wait=wait) as opened:
-        name, settings = str(opened.published(release).release), opened.params.scan
+        name = str(opened.published(release).release)
         request = Request(
             corpora=[corpus] if isinstance(corpus, str) else corpus,
             out=Path(out or opened.root / LOCAL / "matches.jsonl"),
-            level=level or settings.level,
-            workers=settings.workers,
-            scheduler=settings.scheduler,
+            level=level,
         )
         return {"release": name} | scan_in(opened, name, request)

@@ -67,6 +67,7 @@ class Findings:
             "release": release.name,
             "level": self.level,
             "complete": not self.incomplete,
+            "incomplete": sorted(self.incomplete),
             "items": len(ids),
             "leaked": len(leaked),
             "leaked_rate": len(leaked) / len(ids),

@@ -47,24 +47,25 @@ def disclose(workspace: Workspace, facts: Facts) -> Private:
 
 
 def _named(facts: Facts, release: Release, spare: list[Item]) -> Iterator[tuple[Item, str]]:
-    by_id = {item.id: item for item in release.everything}
-    on_form = {(item.template, item.form): item for item in release.items}
+    """Of the form that is kept back, only what has leaked anyway."""
+    leaked = {ids[0] for ids in facts.leaked.values()}
+    yield from ((item, "leaked") for item in release.items if item.id in leaked)
+    by_id = {item.id: item for item in (*release.originals, *spare)}
+    on_form = {(item.template, item.form): item for item in spare}
     first = {item.template: item for item in reversed(spare)}
-    yield from ((by_id[ids[0]], "leaked") for ids in facts.leaked.values())
     for erratum in reversed(facts.errata):
         own = {by_id[name].template: by_id[name] for name in erratum.data["ids"] if name in by_id}
         done = "corrected" if erratum.data["action"] == "correct" else "withdrawn"
         yield from ((item, done) for item in own.values())
     gate = facts.data["equivalence"] or {}
     for name, found in gate.get("uneven", {}).items():
-        yield on_form[name, found["hardest_form"]], "the hardest of uneven variants"
+        if item := on_form.get((name, found["hardest_form"])):
+            yield item, "the hardest of uneven variants"
     for found in gate.get("slot_effects", ()):
         name, slot = found["template"], found["slot"]
         column = ["(wording)", *templates_in(release.sources)[name].slots].index(slot)
         # The value may have been in an earlier release only.
-        having = (
-            i for i in release.items if i.template == name and i.row[column] == found["value"]
-        )
+        having = (i for i in spare if i.template == name and i.row[column] == found["value"])
         if item := next(having, None):
             yield item, f"has value {found['value']} of {slot}"
     for check in facts.data["checks"]:

@@ -43,7 +43,6 @@ def declare(
     }
     if not (everything := sorted({name for own in retired.values() for name in own})):
         raise InputError("Name an item by its id, or pass --template or --form.")
-    name = off_cycle_after(release.name)
     data = {
         "release": release.name,
         "ids": everything,
@@ -53,7 +52,7 @@ def declare(
     if not any(event.data == data for event in workspace.ledger.of_type("retirement")):
         workspace.record("retirement", data)
     workspace.settle()
-    return name
+    return off_cycle_after(release.name)  # Last: even if there is none, the leak is on record.
 
 
 def publish_retired(workspace: Workspace, out: Path, reason: str, license: str) -> Json:

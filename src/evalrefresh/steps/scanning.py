@@ -34,7 +34,7 @@ class Request:
 
     corpora: Sequence[str]
     out: Path
-    level: Level
+    level: Level | None = None
     canaries: Sequence[str] = ()
     workers: int | None = None
     scheduler: str | None = None
@@ -73,18 +73,26 @@ def scan_release(name: str, request: Request) -> Json:
 
 
 def scan_in(workspace: "Workspace", name: str, request: Request) -> Json:
-    """Scan for a release's items, and record what is found."""
+    """Scan for a release's items, and record what is found. params.yaml gives the defaults."""
     from evalrefresh.steps import leaks
 
     def record(scan: Scan) -> Json:
         found = replace(scan, matches=list(_read_matches(out)))
-        return leaks.record_scan(workspace, name, found, request.level)
+        return leaks.record_scan(workspace, name, found, level)
 
     out = check_destination(request.out)
     workspace.check_clear_place(out)
     targets, canaries = leaks.release_targets(workspace, name)
     workspace.git.exclude(out)  # The rows say where the items can be read.
-    request = replace(request, embedder=leaks.embedder(workspace))
+    settings = workspace.params.scan
+    level = request.level or settings.level
+    request = replace(
+        request,
+        level=level,
+        workers=request.workers or settings.workers,
+        scheduler=request.scheduler or settings.scheduler,
+        embedder=leaks.embedder(workspace),
+    )
     return _scan(targets, canaries, request, workspace.stash(leaks.JOURNAL), record)
 
 
@@ -101,7 +109,7 @@ def _scan(
     if clean and out.is_relative_to(clean.path):
         raise InputError("--out would be part of the clean corpus. Name a file outside --clean.")
     marks = tuple(dict.fromkeys([*canaries, *request.canaries]))
-    job = Job(tuple(targets), request.level, marks, request.seed, request.embedder)
+    job = Job(tuple(targets), request.level or "near", marks, request.seed, request.embedder)
     found: Counter[tuple[str, str]] = Counter()
     out.parent.mkdir(parents=True, exist_ok=True)
     draft = _beside(out, "unfinished")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalrefresh.core.errors import InputError, TransientError
 from evalrefresh.core.params import MlflowParams
-from evalrefresh.tracking.mlflow_view import store_uri
+from evalrefresh.tracking.mlflow_store import store_uri
 
 
 def examine_store(root: Path, params: MlflowParams) -> None:

@@ -17,7 +17,6 @@ from evalrefresh.core.types import Json
 from evalrefresh.tracking.metrics import analysis_metrics, score_metrics
 from evalrefresh.tracking.mlflow_page import QUERY, featured
 from evalrefresh.tracking.mlflow_store import open_experiment
-from evalrefresh.tracking.mlflow_store import store_uri as store_uri
 from evalrefresh.tracking.results import counts, gate_figures
 from evalrefresh.vault.git import Git
 from evalrefresh.vault.ledger import Event
@@ -65,8 +64,8 @@ class _View:
     def __init__(self, client: Any, experiment: str, root: Path, events: Sequence[Event]) -> None:
         self._client, self._experiment, self._git = client, experiment, Git(root)
         self._events, self._workspace = events, events[0].data["workspace"]
-        releases = [event.release for event in events if event.type == "release"]
-        self._numbers = {name: number for number, name in enumerate(releases, 1)}
+        self._releases = {event.release: event for event in events if event.type == "release"}
+        self._numbers = {name: number for number, name in enumerate(self._releases, 1)}
         self._runs: dict[tuple[str, str], tuple[str, int]] = {}
         self._reported: dict[str, str | None] = {}
         ours, page = f"tags.`evalrefresh.workspace` = '{self._workspace}'", None
@@ -106,7 +105,7 @@ class _View:
             for event in self._events
             for name in (event.release, *event.data.get("releases", ()))
         }
-        for event in (event for event in self._events if event.type == "release"):
+        for event in self._releases.values():
             name = str(event.release)
             run, _ = self._runs["release", name]
             if self._reported.get(run) == last[name]:
@@ -189,7 +188,16 @@ class _View:
         self._client.log_inputs(run, [DatasetInput(dataset, [])])
 
     def _log_scan(self, run: str, event: Event) -> None:
-        rates = {key: event.data[key] for key in ("leaked_rate", "template_rate")}
+        """The rates are of all the scans of these items, so a clean corpus undoes no leak."""
+        before = [e for e in self._events[: event.seq] if e.release == event.release]
+        scans = (e.data for e in before if e.type == "scan" and e.data["of"] == event.data["of"])
+        corpora = [corpus for scan in scans for corpus in scan["corpora"].values()]
+        leaked, related = ({n for c in corpora for n in c[key]} for key in ("leaked", "templates"))
+        templates = self._releases[event.release].data["templates"]
+        rates = {
+            "leaked_rate": len(leaked) / event.data["items"],
+            "template_rate": len(related) / templates,
+        }
         self._log(run, event, rates, {}, {"scan_complete": event.data["complete"]})
 
     def _log_score(self, run: str, event: Event) -> None:

@@ -227,7 +227,7 @@ def overlap(facts: Facts) -> Iterator[Block]:
             ],
             " ".join(
                 [
-                    "Only the corpora that a model trained on count for it.",
+                    "A corpus counts against the models that it lists, or else against all.",
                     *list(dict.fromkeys(w for *_, split in splits for w in split["warnings"]))[:3],
                 ]
             ),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from evalrefresh.core.names import quarters_between
 from evalrefresh.core.types import Json
-from evalrefresh.report.attention import SHORT_SUPPLY
+from evalrefresh.report.attention import runs_short
 from evalrefresh.report.blocks import Block, Row, Table, Text, Unmeasured
 from evalrefresh.report.charts import Axis, Mark, axis
 from evalrefresh.report.facts import Facts
@@ -113,12 +113,11 @@ def supply(facts: Facts) -> Iterator[Block]:
 
 def _skill(name: str, own: Json) -> Row:
     quarters = own["quarters"]
-    short = bool(quarters and quarters <= SHORT_SUPPLY and not own["quarters_or_more"])
     cells = [_at_least(own, "quarters"), f"{own['templates']:,}", _at_least(own, "renewals")]
     return Row(
         name,
         [*cells, f"{own['reserves']:,}"],
         None if quarters is None else _bar(quarters),
-        "short" * short,
+        "short" * runs_short(own),
         ", ".join(f"{own[key]:,} {key}" for key in ("static", "spent") if own[key]),
     )

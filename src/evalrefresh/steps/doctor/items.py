@@ -6,6 +6,7 @@ from evalrefresh.core.errors import InputError
 from evalrefresh.core.names import quarter_after
 from evalrefresh.core.types import Json
 from evalrefresh.grading import Sandbox
+from evalrefresh.report.attention import runs_short
 from evalrefresh.report.words import counted, some
 from evalrefresh.steps.authoring import verify_keys
 from evalrefresh.steps.doctor.findings import Finding, fault, ok, problem, warning
@@ -17,8 +18,6 @@ from evalrefresh.steps.suites import templates_in
 from evalrefresh.steps.supply import BUDGET, count_supply
 from evalrefresh.templates import FormFiller, parse_sources
 
-NOTICE = 4
-"""How many quarters ahead a template that will go static is warned of."""
 _MORE = "Widen their slots, or add templates of the same skill with `reserve: true`."
 
 
@@ -101,7 +100,7 @@ def supply(site: Site) -> Iterator[Finding]:
             f"{_MORE} `evalrefresh draft` can write variants.",
         )
     lasting = f"After {coming}, {_lasting(left)}"
-    if left["quarters"] and left["quarters"] <= NOTICE and not left["quarters_or_more"]:
+    if runs_short(left):
         skills = [
             name for name, own in left["skills"].items() if own["quarters"] == left["quarters"]
         ]
