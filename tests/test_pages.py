@@ -29,7 +29,8 @@ CONTRAST = """() => {
     [...node.childNodes].some((child) => child.nodeType === 3 && child.data.trim()));
   return [light(behind(document.body)), Math.min(...texts.map((node) => {
     const style = getComputedStyle(node);
-    const ratio = light(node instanceof SVGElement ? style.fill : style.color) / light(behind(node));
+    const ink = node instanceof SVGElement ? style.fill : style.color;
+    const ratio = light(ink) / light(behind(node));
     return Math.max(ratio, 1 / ratio);
   }))];
 }"""

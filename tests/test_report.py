@@ -3,6 +3,8 @@
 import json
 import shutil
 import stat
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -17,8 +19,7 @@ from .support import number_template, small_suite
 def told(scratch, *options, status=0):
     """The findings, and the page."""
     result = scratch.json("report", *options, status=status)
-    with open(result["out"], encoding="utf-8") as page:
-        return result["findings"], page.read()
+    return result["findings"], Path(result["out"]).read_text(encoding="utf-8")
 
 
 def commands(findings):
@@ -171,4 +172,4 @@ def test_an_axis_takes_in_every_mark(values):
 def test_labels_keep_apart(wanted):
     heights = sorted(_spread(wanted))
     assert all(0 <= height <= 100 for height in heights)
-    assert all(b - a > 6.9 for a, b in zip(heights, heights[1:], strict=False))
+    assert all(b - a > 6.9 for a, b in pairwise(heights))

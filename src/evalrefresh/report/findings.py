@@ -213,7 +213,8 @@ def _evidence(found: Json) -> Iterator[str]:
         said += gain(split["effect"], f"the {level} found in corpora that it may have trained on")
     said += [
         f"prefers an original's wording to its variant's, more than the references do, in "
-        f"{points(test['auc'])}% of pairs; a clean model is near 50% ({MEMBERSHIP[name]}, {_p(test)})"
+        f"{points(test['auc'])}% of pairs; a clean model is near 50% "
+        f"({MEMBERSHIP[name]}, {_p(test)})"
         for name, test in (found["membership"] or {}).items()
         if test["flagged"]
     ]
