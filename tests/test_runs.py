@@ -1,6 +1,7 @@
 """How runs show in Prefect, whom they tell, and what is made up after an outage."""
 
 import contextlib
+import json
 import threading
 import uuid
 
@@ -90,15 +91,26 @@ def test_the_score_flow_waits_for_another_writer(released, client, hook):
     assert not hook.requests
 
 
-def test_the_scan_flow_records_leaks_and_fails_on_a_corrupt_file(released, client, tmp_path):
+def test_the_scan_flow_tells_of_leaks_and_fails_on_a_corrupt_file(released, client, hook, tmp_path):
     from flows.scan import scan
 
-    released.set(scan={"workers": 1, "level": "exact"})
+    released.set(scan={"workers": 1, "level": "exact"}, notify=hook.block)
     item = next(item for item in released.release("2027Q1").items if item.problem.kind == "code")
     (corpus := tmp_path / "corpus").mkdir()
-    (corpus / "a.txt").write_text(item.problem.question)
+    (corpus / "a.txt").write_text("Nothing of ours.")
+    assert not scan(str(corpus), workspace=str(released.root))["leaked"]
+    assert (last_run(client).state.name, hook.requests) == ("Completed", [])
+
+    released.run("export", "2027Q1", "--form", "A", "--out", "../a.jsonl")
+    canary = json.loads((tmp_path / "a.jsonl").read_text().splitlines()[0])["canary"]
+    (corpus / "a.txt").write_text(f"{item.problem.question}\n{canary}")
     assert item.id in scan(str(corpus), workspace=str(released.root))["leaked"]
-    assert item.problem.question not in summary_of(client, last_run(client))
+    run, [told] = last_run(client), hook.requests
+    assert run.state.is_completed() and told.body["subject"].endswith("ended as Leaked")
+    for text in (summary_of(client, run), told.body["body"]):
+        assert "Found canaries" in text and item.id in text
+        assert item.problem.question not in text and canary[-20:] not in text
+
     (corpus / "b.jsonl.gz").write_bytes(b"\x1f\x8b broken")
     with pytest.raises(NeedsAttention) as caught:
         scan([str(corpus)], workspace=str(released.root))

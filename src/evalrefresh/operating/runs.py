@@ -23,7 +23,7 @@ WAIT = 6 * 3600
 """Seconds for which a run waits while another command writes to the workspace."""
 NOTIFY = "EVALREFRESH_NOTIFY"
 """The blocks as they were when deployed, for a run that fails because params.yaml is broken."""
-_CONCLUDED = ("Held", "Withheld", "Incomplete")
+_CONCLUDED = ("Leaked", "Held", "Withheld", "Incomplete")
 
 
 class NeedsAttention(Error):
@@ -62,8 +62,8 @@ def quarter_for(run: "FlowRun", workspace: Workspace, now: datetime | None = Non
 def conclude(summary: Json) -> "State[Any]":
     """Attach the summary of a refresh, a score or a scan to the current run, and give its state.
 
-    That is Completed, or a failed state named Held, Withheld or Incomplete. Calling a flow that
-    returns it gives `summary`, or raises `NeedsAttention`.
+    That is Completed, a completed state named Leaked, or a failed state named Held, Withheld or
+    Incomplete. Calling a flow that returns it gives `summary`, or raises `NeedsAttention`.
     """
     from prefect.context import get_run_context
     from prefect.states import Completed, Failed
@@ -71,6 +71,10 @@ def conclude(summary: Json) -> "State[Any]":
     lines, trouble = _read(summary)
     context: Any = get_run_context()
     _attach(context.client, context.flow.name, context.flow_run, "\n".join(lines))
+    if trouble == "Leaked":  # The scan has done its job, so no hook would tell anyone.
+        state = Completed(name=trouble, message="\n".join(lines), data=summary)
+        tell(context.flow.name, context.flow_run, state)
+        return state
     if not trouble:
         return Completed(message=lines[0], data=summary)
     error = NeedsAttention(lines[0])
@@ -80,7 +84,10 @@ def conclude(summary: Json) -> "State[Any]":
 
 def _read(summary: Json) -> tuple[list[str], str | None]:
     if "complete" in summary:
-        return scan_lines(summary), None if summary["complete"] else "Incomplete"
+        marks = [f"...{mark[-6:]}" for mark in summary["canaries"]]  # A whole one would spread.
+        leaked = "Leaked" if marks or summary.get("leaked") else None
+        lines = scan_lines(summary | {"canaries": marks})
+        return lines, leaked if summary["complete"] else "Incomplete"
     if "model" in summary:
         lines = [f"{summary['model']} on {summary['release']}", *score_lines([summary])]
         return lines, "Withheld" if summary["withheld"] else None
