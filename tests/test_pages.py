@@ -85,4 +85,5 @@ def test_the_mlflow_link_opens_on_a_line_for_each_model(two_quarters):
             )
             lines = card.locator('.js-line[d*="L"][style*="stroke-opacity: 1;"]')
             expect(lines).to_have_count(4, timeout=90_000)
+            assert len(set(lines.evaluate_all("all => all.map(l => l.style.stroke)"))) == 4
         expect(page.get_by_text("Scores, 2027Q1 to 2027Q2")).to_be_visible()

@@ -14,6 +14,13 @@ _CHARTS = {
     **dict.fromkeys(("leakage_gap", "min_k_auc", "exposure_gap", "overlap_items_effect"), _SIGNS),
     **dict.fromkeys(("gradient_slope", "signals"), _SIGNS),
 }
+# Okabe and Ito's, which can be told apart without full colour vision.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+
+
+def colour_tag(kind: str, earlier: int) -> dict[str, str]:
+    """For a run that has `earlier` ones of its kind. The UI's own colours often repeat."""
+    return {"mlflow.runColor": _COLOURS[earlier % len(_COLOURS)] if kind == "model" else "#999999"}
 
 
 def featured(metrics: Json) -> Json:

@@ -15,7 +15,7 @@ from evalrefresh.core.params import MlflowParams
 from evalrefresh.core.progress import say
 from evalrefresh.core.types import Json
 from evalrefresh.tracking.metrics import analysis_metrics, score_metrics
-from evalrefresh.tracking.mlflow_page import QUERY, featured
+from evalrefresh.tracking.mlflow_page import QUERY, colour_tag, featured
 from evalrefresh.tracking.mlflow_store import open_experiment
 from evalrefresh.tracking.results import counts, gate_figures
 from evalrefresh.vault.git import Git
@@ -139,10 +139,11 @@ class _View:
 
     def _create(self, kind: str, name: str, event: Event) -> str:
         tags = {"workspace": self._workspace, "kind": kind, "name": name}
+        colour = colour_tag(kind, sum(known == kind for known, _ in self._runs))
         run = self._client.create_run(
             self._experiment,
             start_time=_milliseconds(event),
-            tags={f"evalrefresh.{key}": value for key, value in tags.items()},
+            tags={f"evalrefresh.{key}": value for key, value in tags.items()} | colour,
             run_name=name,
         )
         return str(run.info.run_id)
