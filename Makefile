@@ -18,8 +18,10 @@ refresh: install
 	$(BIN)/evalrefresh refresh
 	@echo "To have those commands in your shell: . $(BIN)/activate"
 
+# Each of the two workers has one core, and the tests start the command many times.
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m compileall -q src
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-wheel:
 	PYTHON=$(PYTHON) tests/installed/run
