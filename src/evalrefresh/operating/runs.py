@@ -72,7 +72,7 @@ def conclude(summary: Json) -> "State[Any]":
     context: Any = get_run_context()
     _attach(context.client, context.flow.name, context.flow_run, "\n".join(lines))
     if trouble == "Leaked":  # The scan has done its job, so no hook would tell anyone.
-        state = Completed(name=trouble, message="\n".join(lines), data=summary)
+        state: State[Any] = Completed(name=trouble, message="\n".join(lines), data=summary)
         tell(context.flow.name, context.flow_run, state)
         return state
     if not trouble:
