@@ -136,6 +136,14 @@ def overtake_before_publishing(monkeypatch, overtake):
     return calls
 
 
+def test_a_clone_of_a_remote_with_another_default_branch_is_told_what_to_do(lead, tmp_path):
+    lead.git("-C", tmp_path / "shared.git", "symbolic-ref", "HEAD", "refs/heads/master")
+    mate = newcomer(lead, "mate")
+    assert "git checkout main" in mate.run("member", "join", status=2).stderr
+    mate.git("checkout", "main")
+    assert mate.json("member", "join")["card"]
+
+
 def test_of_two_clones_that_refresh_at_once_the_loser_is_told(lead, mate, monkeypatch):
     overtake_before_publishing(monkeypatch, lambda: mate.run("refresh", "--quarter", "2027Q2"))
     told = lead.run("refresh", "--quarter", "2027Q2", "--json")

@@ -33,6 +33,11 @@ def find_root(start: PathLike = ".") -> Path:
     for folder in (here, *here.parents):
         if (folder / FOLDER).is_dir() or (folder / sealed.RELEASES).is_dir():
             return folder
+    if [entry.name for entry in here.glob("*")] == [".git"]:
+        raise InputError(
+            f"{here} is not in a workspace: it is a repository with no files checked out. If it "
+            "is a clone of a team's, run `git checkout main`. Otherwise run `evalrefresh init .`"
+        )
     raise InputError(
         f"{here} is not in a workspace. Make one with `evalrefresh init DIR`, or adopt a clone "
         "with `evalrefresh init .`"
