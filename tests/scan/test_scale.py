@@ -76,6 +76,15 @@ def test_stripes_share_a_compressed_file_and_add_up_to_its_size(corpus, monkeypa
     assert (collator.totals().documents, sum(told)) == (400, sources[0].size)
 
 
+@pytest.fixture
+def interruptible():
+    """A shell starts its background jobs with SIGINT ignored, and Python keeps that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 def test_an_interrupted_scan_resumes_and_ignores_what_is_stale(corpus, tmp_path, scanned):
     journal, whole = FileJournal(tmp_path / "journal"), scan(corpus)
     count = len(scanned)
